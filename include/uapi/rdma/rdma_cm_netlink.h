@@ -1,0 +1,178 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
+/*
+ * The generic netlink family of rdma-cm-ng: ids, failures and counters of the
+ * caller's network namespace. Numbers here are ABI; add at the end of a list.
+ *
+ * "Privileged" below means CAP_NET_ADMIN in the initial user namespace.
+ */
+#ifndef _UAPI_RDMA_CM_NETLINK_H
+#define _UAPI_RDMA_CM_NETLINK_H
+
+#define RDMA_CM_GENL_NAME		"rdma_cm"
+#define RDMA_CM_GENL_VERSION		1
+#define RDMA_CM_GENL_MCGRP_MONITOR	"monitor"
+
+enum rdma_cm_genl_cmd {
+	RDMA_CM_CMD_UNSPEC,
+	/* Dump: one message per id. */
+	RDMA_CM_CMD_ID_GET,
+	/* Dump: recent failures, oldest first; other users' only if privileged. */
+	RDMA_CM_CMD_FAILURE_GET,
+	/* Do: COUNTER, REASON_COUNT and HISTOGRAM nests. */
+	RDMA_CM_CMD_STATS_GET,
+	/* To the monitor group: an id changed state. It names no process. */
+	RDMA_CM_CMD_STATE_NTF,
+};
+
+/* An attribute that does not apply, or may not be shown, is left out. */
+enum rdma_cm_genl_attr {
+	RDMA_CM_A_UNSPEC,
+	RDMA_CM_A_PAD,
+
+	/* Ids, state changes and failures */
+	RDMA_CM_A_ID,		/* u64, never reused in a namespace */
+	RDMA_CM_A_PS,		/* u32, enum rdma_ucm_port_space */
+	RDMA_CM_A_QP_TYPE,	/* u32, as enum ibv_qp_type */
+	RDMA_CM_A_SRC_ADDR,	/* sockaddr_in, sockaddr_in6 or sockaddr_ib */
+	RDMA_CM_A_DST_ADDR,	/* likewise */
+	RDMA_CM_A_DEVICE,	/* string */
+	RDMA_CM_A_PORT,		/* u32, of DEVICE */
+	RDMA_CM_A_NETDEV,	/* string */
+	RDMA_CM_A_UID,		/* u32; user ids only */
+	RDMA_CM_A_PID,		/* u32; own ids, or privileged */
+	RDMA_CM_A_COMM,		/* string, any bytes; own ids, or privileged */
+	RDMA_CM_A_MODULE,	/* string; kernel ids only */
+	RDMA_CM_A_REASON,	/* u32, enum rdma_cm_reason; of an id, its last */
+
+	/* Ids and state changes */
+	RDMA_CM_A_STATE,	/* u32, enum rdma_cm_id_state */
+	RDMA_CM_A_OLD_STATE,	/* u32; state changes only */
+	RDMA_CM_A_CONN_BACKEND,	/* string: "ib_cm", "sidr", "iw_cm" */
+	RDMA_CM_A_LINK_BACKEND,	/* string: "infiniband", "roce", "ip" */
+	RDMA_CM_A_QPN,		/* u32 */
+	RDMA_CM_A_BACKLOG,	/* u32; listeners */
+	RDMA_CM_A_UNREAD,	/* u32, events not yet fetched; user ids */
+	RDMA_CM_A_HELD,		/* u32, requests in the overflow queue; user listeners */
+
+	/* Failures */
+	RDMA_CM_A_SEQ,		/* u64, counts up from 1 in a namespace */
+	RDMA_CM_A_TIME,		/* u64, CLOCK_REALTIME in ns; state changes too */
+	RDMA_CM_A_STATUS,	/* s32, the errno (negative) or reject code reported */
+	RDMA_CM_A_VALUE,	/* u32, a fact that the reason defines */
+	RDMA_CM_A_OTHER,	/* string, a name that the reason defines */
+
+	/* Statistics; each nest is repeated */
+	RDMA_CM_A_COUNTER,	/* nest: KEY is an enum rdma_cm_counter; COUNT */
+	RDMA_CM_A_REASON_COUNT,	/* nest: KEY is an enum rdma_cm_reason; COUNT */
+	RDMA_CM_A_HISTOGRAM,	/* nest: KEY is an enum rdma_cm_latency; BUCKETS */
+	RDMA_CM_A_KEY,		/* u32 */
+	RDMA_CM_A_COUNT,	/* u64 */
+	RDMA_CM_A_BUCKETS,	/* u64[]: [0] under 1 us, [n] under 2^n us, the last all else */
+
+	__RDMA_CM_A_MAX,
+	RDMA_CM_A_MAX = __RDMA_CM_A_MAX - 1
+};
+
+/* Finer than the states of "rdma resource show cm_id", and numbered apart. */
+enum rdma_cm_id_state {
+	RDMA_CM_S_IDLE,
+	RDMA_CM_S_BOUND,
+	RDMA_CM_S_LISTEN,
+	RDMA_CM_S_ADDR_QUERY,
+	RDMA_CM_S_ADDR_RESOLVED,
+	RDMA_CM_S_ROUTE_QUERY,
+	RDMA_CM_S_ROUTE_RESOLVED,
+	RDMA_CM_S_CONNECTING,	/* the active side, until established */
+	RDMA_CM_S_REQUESTED,	/* the passive side, until established */
+	RDMA_CM_S_ESTABLISHED,
+	RDMA_CM_S_FAILED,	/* rejected, unreachable or broken */
+	RDMA_CM_S_CLOSED,	/* disconnected, with nothing to follow */
+	RDMA_CM_S_TIMEWAIT,	/* disconnected; TIMEWAIT_EXIT may follow */
+	RDMA_CM_S_REMOVED,	/* its device is going away */
+	RDMA_CM_S_DESTROYED,
+	RDMA_CM_S_SERVICE_QUERY,
+	RDMA_CM_S_SERVICE_RESOLVED,
+	__RDMA_CM_S_MAX
+};
+
+/* Each comment names the VALUE and OTHER that come with the reason. */
+enum rdma_cm_reason {
+	RDMA_CM_R_NONE,
+
+	/* Calls */
+	RDMA_CM_R_BAD_STATE,		/* VALUE: the enum rdma_cm_id_state */
+	RDMA_CM_R_BAD_ADDRESS,		/* an unsupported or mixed family, or service ID */
+	RDMA_CM_R_DATA_TOO_LONG,	/* VALUE: the most that fits */
+	RDMA_CM_R_NO_MEMORY,
+	RDMA_CM_R_ID_LIMIT,		/* VALUE: the cap */
+	RDMA_CM_R_MEMBERSHIP_LIMIT,	/* VALUE: the cap */
+
+	/* Bind and listen */
+	RDMA_CM_R_ADDR_NOT_LOCAL,
+	RDMA_CM_R_NO_SCOPE,		/* link-local, with no or an unknown scope */
+	RDMA_CM_R_PORT_IN_USE,		/* VALUE, OTHER: the holder's pid and name, if visible */
+	RDMA_CM_R_PORT_PRIVILEGED,
+	RDMA_CM_R_PORTS_EXHAUSTED,	/* VALUE: the size of the range */
+	RDMA_CM_R_LISTEN_FAILED,	/* the transport refused, on DEVICE */
+
+	/* Resolution */
+	RDMA_CM_R_NO_ROUTE,
+	RDMA_CM_R_NO_RDMA_DEVICE,	/* on NETDEV, or with no NETDEV: at all */
+	RDMA_CM_R_NO_GID,		/* DEVICE serves NETDEV, but not this address */
+	RDMA_CM_R_DEVICE_RESTRICTED,	/* OTHER: the device that the id is limited to */
+	RDMA_CM_R_NEIGH_TIMEOUT,	/* VALUE: ms waited */
+	RDMA_CM_R_MTU_TOO_SMALL,	/* VALUE: the MTU of NETDEV */
+	RDMA_CM_R_PATH_QUERY,		/* the subnet administrator gave no path */
+	RDMA_CM_R_MULTICAST_JOIN,
+
+	/* Incoming requests that were refused */
+	RDMA_CM_R_BAD_HEADER,
+	RDMA_CM_R_NO_LISTENER,		/* the port is open, but not for this address */
+	RDMA_CM_R_WRONG_DEVICE,		/* came by NETDEV; OTHER: the netdev with the address */
+	RDMA_CM_R_RETURN_ROUTE,		/* came by NETDEV; OTHER: the way back, if any */
+	RDMA_CM_R_LOOPBACK_ONLY,
+	RDMA_CM_R_QP_TYPE_MISMATCH,	/* VALUE: the request's type */
+	RDMA_CM_R_BACKLOG_OVERFLOW,	/* VALUE: the backlog */
+	RDMA_CM_R_LOCAL_REJECT,		/* by the listener's owner */
+
+	/* Connections */
+	RDMA_CM_R_QP_TYPE_UNSUPPORTED,
+	RDMA_CM_R_QP_SETUP,		/* VALUE: the state that the QP did not reach */
+	RDMA_CM_R_TRANSPORT_ERROR,	/* the transport's own errno */
+	RDMA_CM_R_QKEY_MISMATCH,
+	RDMA_CM_R_PEER_NO_LISTENER,
+	RDMA_CM_R_PEER_REJECTED,	/* on the IW CM, a closed port too */
+	RDMA_CM_R_PEER_TIMEOUT,		/* VALUE: ms waited */
+	RDMA_CM_R_PEER_LEFT,		/* before we accepted, rejected or disconnected */
+	RDMA_CM_R_NEIGH_CHANGED,
+	RDMA_CM_R_DISCONNECT_TIMEOUT,
+	RDMA_CM_R_LINK_DOWN,		/* VALUE: the keepalive time, ms */
+	RDMA_CM_R_PEER_SILENT,		/* VALUE: the keepalive time, ms */
+	RDMA_CM_R_DEVICE_REMOVED,
+	__RDMA_CM_R_MAX
+};
+
+enum rdma_cm_counter {
+	RDMA_CM_C_IDS_CREATED,
+	RDMA_CM_C_IDS_DESTROYED,
+	RDMA_CM_C_CONNECTS,
+	RDMA_CM_C_REQUESTS,		/* that reached a listener */
+	RDMA_CM_C_REQUESTS_HELD,	/* in an overflow queue */
+	RDMA_CM_C_ESTABLISHED,
+	RDMA_CM_C_DISCONNECTED,
+	RDMA_CM_C_NEIGH_WAITS,
+	RDMA_CM_C_PATH_QUERIES,		/* sent to the subnet administrator */
+	RDMA_CM_C_PATHS_SHARED,		/* answered by another id's query */
+	RDMA_CM_C_KEEPALIVE_PROBES,
+	__RDMA_CM_C_MAX
+};
+
+/* From the call to its successful event. */
+enum rdma_cm_latency {
+	RDMA_CM_L_RESOLVE_ADDR,
+	RDMA_CM_L_RESOLVE_ROUTE,
+	RDMA_CM_L_CONNECT,
+	__RDMA_CM_L_MAX
+};
+
+#endif /* _UAPI_RDMA_CM_NETLINK_H */
