@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "conn.h"
+
+int expect_event(int fd, int type, struct rdma_ucm_event_resp *event)
+{
+	struct rdma_ucm_event_resp unused;
+	int got;
+
+	if (!event)
+		event = &unused;
+	got = ucma_next(fd, event);
+	if (got < 0)
+		return got;
+	if (got == type || event->status)
+		return event->status;
+	fprintf(stderr, "# wanted event %d, got %d\n", type, got);
+	return -EPROTO;
+}
+
+int resolve_addr(struct cm_id id, union addr src, union addr dst)
+{
+	return ucma_resolve_addr(id, src, dst, DEADLINE_MS / 2) ?:
+	       expect_event(id.fd, EV_ADDR_RESOLVED, NULL);
+}
+
+int resolve_route(struct cm_id id, union addr src, union addr dst)
+{
+	return resolve_addr(id, src, dst) ?: ucma_resolve_route(id, DEADLINE_MS / 2) ?:
+	       expect_event(id.fd, EV_ROUTE_RESOLVED, NULL);
+}
+
+int listen_on(struct cm_id id, union addr addr, __u32 backlog)
+{
+	return ucma_bind(id, addr) ?: ucma_listen(id, backlog);
+}
+
+/*
+ * ib_cm refuses a QP number that is still in time-wait, perhaps from another
+ * process. The clock is ahead of every earlier one: none takes 64 a millisecond.
+ */
+__u32 fake_qpn(void)
+{
+	static __u32 last;
+	static pid_t owner;
+
+	if (owner != getpid()) {
+		owner = getpid();
+		last = now_ms() * 64;
+	}
+	return 0x10000 + __atomic_add_fetch(&last, 1, __ATOMIC_RELAXED) % 0xfe0000;
+}
+
+static bool has_path(struct cm_id id)
+{
+	struct rdma_ucm_query_path_resp resp = {};
+
+	return !ucma_query(id, RDMA_USER_CM_QUERY_PATH, &resp, sizeof(resp)) && resp.num_paths;
+}
+
+static __u32 end_qpn(struct cm_id id, struct qp **qp, enum ibv_qp_type type)
+{
+	if (!type && has_path(id))
+		return fake_qpn();
+	if (!*qp)
+		*qp = qp_create(id, type ?: IBV_QPT_RC);
+	if (!*qp)
+		errx(1, "cannot create a QP for id %u", id.handle);
+	return (*qp)->qp->qp_num;
+}
+
+__u32 conn_client_qpn(struct conn *conn)
+{
+	return end_qpn(conn->client, &conn->client_qp, conn->qp_type);
+}
+
+__u32 conn_server_qpn(struct conn *conn)
+{
+	return end_qpn(conn->server, &conn->server_qp, conn->qp_type);
+}
+
+int conn_start(struct conn *conn, union addr src, union addr dst)
+{
+	if (!conn->client.fd)
+		conn->client = ucma_new(RDMA_PS_TCP);
+	return resolve_route(conn->client, src, dst) ?:
+	       ucma_connect(conn->client, ucma_param(conn_client_qpn(conn), NULL, 0));
+}
+
+int conn_take(struct conn *conn, struct cm_id listener)
+{
+	struct pollfd fds[] = {
+		{ .fd = listener.fd, .events = POLLIN },
+		{ .fd = conn->client.fd ?: -1, .events = POLLIN },
+	};
+	int ret;
+
+	if (poll(fds, 2, DEADLINE_MS) < 1)
+		return -ETIME;
+	if (!fds[0].revents)
+		return expect_event(conn->client.fd, -1, &conn->reply);
+	ret = expect_event(listener.fd, EV_CONNECT_REQUEST, &conn->request);
+	if (!ret)
+		conn->server = (struct cm_id){ listener.fd, conn->request.id };
+	return ret;
+}
+
+int conn_finish(struct conn *conn)
+{
+	int ret;
+
+	if (has_path(conn->client)) {
+		ret = expect_event(conn->client.fd, EV_CONNECT_RESPONSE, &conn->reply);
+		if (!ret && conn->client_qp)
+			ret = qp_activate(conn->client_qp, conn->client);
+		ret = ret ?: ucma_establish(conn->client);
+	} else {
+		ret = expect_event(conn->client.fd, EV_ESTABLISHED, &conn->reply);
+	}
+	return ret ?: expect_event(conn->server.fd, EV_ESTABLISHED, NULL);
+}
+
+int conn_accept(struct conn *conn)
+{
+	__u32 qpn = conn_server_qpn(conn);
+	int ret = conn->server_qp ? qp_activate(conn->server_qp, conn->server) : 0;
+
+	return ret ?: ucma_accept(conn->server, ucma_param(qpn, NULL, 0)) ?: conn_finish(conn);
+}
+
+int conn_open(struct conn *conn, struct cm_id listener, union addr src, union addr dst)
+{
+	return conn_start(conn, src, dst) ?: conn_take(conn, listener) ?: conn_accept(conn);
+}
+
+int conn_transfer(struct conn *conn)
+{
+	return qp_transfer(conn->client_qp, conn->server_qp) ?:
+	       qp_transfer(conn->server_qp, conn->client_qp);
+}
+
+void conn_close(struct conn *conn)
+{
+	if (conn->server.fd)
+		ucma_destroy(conn->server);
+	if (conn->client.fd)
+		close(conn->client.fd);
+	qp_destroy(conn->client_qp);
+	qp_destroy(conn->server_qp);
+	memset(conn, 0, sizeof(*conn));
+}

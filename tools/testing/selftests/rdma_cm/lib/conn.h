@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Whole steps of a connection whose two ends are raw ids in this process.
+ * Each returns 0, or else the errno of a command, the status of an error event
+ * (positive for an IB CM reject), -ETIME for no event or -EPROTO for a wrong one.
+ */
+#ifndef SELFTESTS_RDMA_CM_CONN_H
+#define SELFTESTS_RDMA_CM_CONN_H
+
+#include "qp.h"
+
+/*
+ * Zero it, then set qp_type for real QPs. Without, the IB CM gets made-up QP
+ * numbers; the IW CM cannot do that, and gets RC QPs regardless.
+ */
+struct conn {
+	enum ibv_qp_type qp_type;
+	struct cm_id client;
+	struct cm_id server;
+	struct qp *client_qp;
+	struct qp *server_qp;
+	/* The CONNECT_REQUEST, and the client's event that answered it. */
+	struct rdma_ucm_event_resp request;
+	struct rdma_ucm_event_resp reply;
+};
+
+/* Fetches the next event of @fd, which should be of @type. @event may be NULL. */
+int expect_event(int fd, int type, struct rdma_ucm_event_resp *event);
+int resolve_addr(struct cm_id id, union addr src, union addr dst);
+/* The address, then the route. */
+int resolve_route(struct cm_id id, union addr src, union addr dst);
+/* Binds, then listens. */
+int listen_on(struct cm_id id, union addr addr, __u32 backlog);
+
+/* A QP number that no connection of this boot has used. */
+__u32 fake_qpn(void);
+/* The QP number for either end; creates the QP if the end needs one. */
+__u32 conn_client_qpn(struct conn *conn);
+__u32 conn_server_qpn(struct conn *conn);
+
+/* Resolves and connects conn->client, which is created on a new file if its fd is 0. */
+int conn_start(struct conn *conn, union addr src, union addr dst);
+/* Fetches the request into conn->request and conn->server, or the client's error. */
+int conn_take(struct conn *conn, struct cm_id listener);
+/* Once the server has accepted: takes both ends to ESTABLISHED. */
+int conn_finish(struct conn *conn);
+/* Accepts, then conn_finish(). */
+int conn_accept(struct conn *conn);
+/* conn_start(), conn_take() and conn_accept(). */
+int conn_open(struct conn *conn, struct cm_id listener, union addr src, union addr dst);
+/* Moves a message each way; needs real QPs. */
+int conn_transfer(struct conn *conn);
+/* Destroys the QPs and the server, closes the client's file and zeroes @conn. */
+void conn_close(struct conn *conn);
+
+#endif

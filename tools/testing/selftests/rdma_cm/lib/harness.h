@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* kselftest_harness.h, for tests that build a topology once and run emulated. */
+#ifndef SELFTESTS_RDMA_CM_HARNESS_H
+#define SELFTESTS_RDMA_CM_HARNESS_H
+
+#include "kselftest_harness.h"
+
+#include "topo.h"
+
+/* Longer than DEADLINE_MS, so that a missing event fails on its own line. */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT 180
+
+/* Replaces TEST_HARNESS_MAIN: calls @build first, and removes what it made at exit. */
+#define TEST_MAIN_WITH(build)				\
+	int main(int argc, char **argv)			\
+	{						\
+		topo_begin();				\
+		build();				\
+		return test_harness_run(argc, argv);	\
+	}
+
+#endif

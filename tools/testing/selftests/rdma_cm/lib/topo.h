@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Netdevs and RDMA devices for a test. A step that fails exits with a message:
+ * in a test case that fails the case, and before them the program.
+ */
+#ifndef SELFTESTS_RDMA_CM_TOPO_H
+#define SELFTESTS_RDMA_CM_TOPO_H
+
+#include "addr.h"
+#include "util.h"
+
+/*
+ * topo_basic() builds this; each device reaches its own addresses.
+ *
+ *   rxe0 - rxe0_net (dummy)  10.1.0.1/24  fd00:1::1/64
+ *   siw0 - siw0_net (dummy)  10.2.0.1/24  fd00:2::1/64
+ *          plain0   (dummy)  10.3.0.1/24  fd00:3::1/64
+ */
+#define RXE_IP4		"10.1.0.1"
+#define RXE_IP6		"fd00:1::1"
+#define SIW_IP4		"10.2.0.1"
+#define SIW_IP6		"fd00:2::1"
+#define PLAIN_IP4	"10.3.0.1"
+#define PLAIN_IP6	"fd00:3::1"
+
+void topo_basic(void);
+
+/* Notes what exists, so that topo_end() removes the rest. Calls topo_end() at exit. */
+void topo_begin(void);
+/* Removes the RDMA devices, netdevs and named namespaces made since topo_begin(). */
+void topo_end(void);
+
+/* Runs lines of ip(8) commands in one process: VLANs, bonds, VRFs, routes. */
+__printf(1, 2) void topo_ip(const char *fmt, ...);
+/* A dummy netdev that is up, with 10.@net.0.1/24 and fd00:@net::1/64. */
+void topo_dummy(const char *netdev, unsigned int net);
+/*
+ * A veth with those addresses, whose other end "peer" is up, without addresses,
+ * in a new namespace that is also named @netdev.
+ */
+void topo_veth(const char *netdev, unsigned int net);
+/* Like topo_ip(), in the named namespace. */
+__printf(2, 3) void topo_ip_in(const char *netns, const char *fmt, ...);
+/* Moves this thread to the named namespace, or for NULL to that of process 1. */
+void topo_enter(const char *netns);
+
+/* @type is "rxe" or "siw". Returns the index of the new device. */
+int topo_rdma_add(const char *name, const char *type, const char *netdev);
+void topo_rdma_del(const char *name);
+/* The index that ucma_device_index() reports for a device, or -ENODEV. */
+int topo_rdma_index(const char *name);
+/* Whether a RoCE device has the GID of @ip. GIDs follow addresses after a delay. */
+bool topo_has_gid(const char *name, const char *ip);
+
+#endif

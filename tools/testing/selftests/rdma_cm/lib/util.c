@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+
+#include "util.h"
+
+long now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+bool differs_on_stock(const char *what)
+{
+	const char *cm = getenv("CM");
+
+	if (!cm || (strcmp(cm, "ours") && strcmp(cm, "stock")))
+		errx(1, "set CM to the loaded modules: \"ours\" or \"stock\"");
+	printf("# expected difference from stock: %s\n", what);
+	fflush(stdout);
+	return !strcmp(cm, "stock");
+}
+
+bool long_run(void)
+{
+	const char *value = getenv("LONG");
+
+	return value && !strcmp(value, "1");
+}
+
+static const char *read_text(FILE *file, char *buf, size_t size)
+{
+	size_t len = fread(buf, 1, size - 1, file);
+
+	if (len && buf[len - 1] == '\n')
+		len--;
+	buf[len] = '\0';
+	return ferror(file) ? NULL : buf;
+}
+
+const char *file_read(const char *path_fmt, ...)
+{
+	static char buf[1 << 17];
+	char path[PATH_MAX];
+	const char *text;
+	va_list args;
+	FILE *file;
+
+	va_start(args, path_fmt);
+	vsnprintf(path, sizeof(path), path_fmt, args);
+	va_end(args);
+
+	file = fopen(path, "re");
+	if (!file)
+		return NULL;
+	text = read_text(file, buf, sizeof(buf));
+	fclose(file);
+	return text;
+}
+
+long file_read_long(const char *path)
+{
+	const char *text = file_read("%s", path);
+
+	return text ? strtol(text, NULL, 0) : -1;
+}
+
+int file_write(const char *path, const char *fmt, ...)
+{
+	int fd = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
+	char text[256];
+	va_list args;
+	int ret;
+
+	if (fd < 0)
+		return -errno;
+	va_start(args, fmt);
+	vsnprintf(text, sizeof(text), fmt, args);
+	va_end(args);
+	ret = write(fd, text, strlen(text)) < 0 ? -errno : 0;
+	close(fd);
+	return ret;
+}
+
+int run(const char *fmt, ...)
+{
+	char command[4096];
+	va_list args;
+	int status;
+
+	va_start(args, fmt);
+	vsnprintf(command, sizeof(command), fmt, args);
+	va_end(args);
+
+	status = system(command);
+	return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+const char *run_output(const char *fmt, ...)
+{
+	static char buf[1 << 17];
+	char command[4096];
+	const char *text;
+	va_list args;
+	FILE *pipe;
+
+	va_start(args, fmt);
+	vsnprintf(command, sizeof(command), fmt, args);
+	va_end(args);
+
+	pipe = popen(command, "r");
+	if (!pipe)
+		return NULL;
+	text = read_text(pipe, buf, sizeof(buf));
+	return pclose(pipe) ? NULL : text;
+}
+
+int klog_open(void)
+{
+	int fd = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+	if (fd < 0 || lseek(fd, 0, SEEK_END) < 0)
+		err(1, "/dev/kmsg");
+	return fd;
+}
+
+int klog_count(int fd)
+{
+	char record[8192];
+	int count = 0;
+	ssize_t len;
+
+	while ((len = read(fd, record, sizeof(record))) > 0) {
+		printf("# kernel log: %.*s", (int)len, record);
+		count++;
+	}
+	fflush(stdout);
+	return count;
+}
+
+void fill_pattern(void *buf, size_t len, unsigned int seed)
+{
+	unsigned char *byte = buf;
+
+	for (size_t i = 0; i < len; i++)
+		byte[i] = 1 + (seed * 37 + i) % 251;
+}

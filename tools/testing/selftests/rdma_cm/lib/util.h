@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Deadlines, small files, commands, and the marker for differences from stock. */
+#ifndef SELFTESTS_RDMA_CM_UTIL_H
+#define SELFTESTS_RDMA_CM_UTIL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <unistd.h>
+
+#ifndef __printf
+#define __printf(a, b) __attribute__((__format__(printf, a, b)))
+#endif
+
+/* How long to wait for what must happen, and to watch for what must not. */
+#define DEADLINE_MS	30000
+#define QUIET_MS	200
+
+long now_ms(void);
+
+/* Polls @cond until it holds (true) or DEADLINE_MS has passed (false). */
+#define WAIT_FOR(cond) ({					\
+	long __end = now_ms() + DEADLINE_MS;			\
+	bool __held;						\
+								\
+	while (!(__held = (cond)) && now_ms() < __end)		\
+		usleep(10000);					\
+	__held;							\
+})
+
+/*
+ * The marker for an expected difference: logs @what, and returns true when the
+ * stock modules are loaded, so that the caller can assert stock's result.
+ */
+bool differs_on_stock(const char *what);
+#define DIFFERS(what, ours, stock) (differs_on_stock(what) ? (stock) : (ours))
+
+/* True when the slow tests are wanted (LONG=1). */
+bool long_run(void);
+
+/* The text without its final newline, valid until the next call; NULL on error. */
+__printf(1, 2) const char *file_read(const char *path_fmt, ...);
+/* The number in a file, or -1. */
+long file_read_long(const char *path);
+/* Returns 0 or -errno. */
+__printf(2, 3) int file_write(const char *path, const char *fmt, ...);
+
+/* Runs a shell command and returns its exit status. */
+__printf(1, 2) int run(const char *fmt, ...);
+/* Likewise, but returns its output until the next call; NULL if it failed. */
+__printf(1, 2) const char *run_output(const char *fmt, ...);
+
+/* klog_count() prints and counts what the kernel has logged since klog_open(). */
+int klog_open(void);
+int klog_count(int fd);
+
+/* Fills @buf with bytes that depend on @seed and on their position. */
+void fill_pattern(void *buf, size_t len, unsigned int seed);
+
+#endif
