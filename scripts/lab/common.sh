@@ -1,0 +1,119 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# Paths and helpers shared by the scripts that run on the host.
+
+set -euo pipefail
+export PATH=$PATH:/usr/sbin:/sbin
+
+LAB=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+TOP=${LAB%/scripts/lab}
+SELFTESTS=tools/testing/selftests/rdma_cm
+CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/rdma-cm-ng
+
+say() { echo "  [lab] $*" >&2; }
+die() { echo "error: $*" >&2; exit 2; }
+
+# SERIES names the Debian source package, META the suffix of the meta-packages.
+select_kernel() {
+	export KERNEL=$1
+	SUITE=bookworm SERIES=6.12 META=6.12-amd64
+	case $KERNEL in
+	6.12 | debug | graft-m | graft-y) ;;
+	6.1) SERIES=6.1 META=amd64 ;;
+	7.3) SUITE=trixie SERIES=7.3 META=amd64/trixie-backports ;;
+	*) die "KERNEL must be 6.1, 6.12, 7.3 or debug, not '$KERNEL'" ;;
+	esac
+	ROOT=$CACHE/root-$SUITE
+	SOURCE=$CACHE/source-$SERIES
+	KCACHE=$CACHE/kernel-$KERNEL
+	BUILD=$TOP/build/$KERNEL${COVERAGE:+-gcov}
+}
+select_kernel "${KERNEL:-6.12}"
+
+# lock PATH: serialise work on PATH until this script exits.
+lock() {
+	mkdir -p "$(dirname "$1")"
+	exec 9>"$1.lock"
+	flock -n 9 && return
+	say "waiting for another process to finish ${1##*/}"
+	flock 9
+}
+
+# step TITLE COMMAND...: show a sign of life, and the output only on failure.
+step() {
+	local title=$1 log pid start=$SECONDS next=30
+	shift
+	say "$title"
+	log=$(mktemp)
+	"$@" >"$log" 2>&1 &
+	pid=$!
+	while kill -0 "$pid" 2>/dev/null; do
+		sleep 0.2
+		((SECONDS - start >= next)) || continue
+		say "  $next s: $(tail -n 1 "$log" | cut -c 1-70)"
+		next=$((next + 30))
+	done
+	if ! wait "$pid"; then
+		tail -n 40 "$log" >&2
+		die "failed: $title (see $log)"
+	fi
+	rm -f "$log"
+}
+
+# words FILE...: the words of a list, without its comments.
+words() { sed 's/#.*//' "$@" | xargs -r -n 1 | sort -u; }
+
+# Run a command as root, real or mapped, with private mounts.
+as_root() {
+	if ((EUID == 0)); then
+		unshare --mount "$@"
+	else
+		unshare --map-auto --map-root-user --mount "$@"
+	fi
+}
+
+# in_root [BWRAP OPTIONS] COMMAND...: run with the compiler and libraries of the
+# guest's root, so that the result does not depend on the host's release.
+in_root() {
+	bwrap --die-with-parent --ro-bind "$ROOT/usr" /usr --ro-bind "$ROOT/etc" /etc \
+		--ro-bind "$ROOT/var" /var --symlink usr/bin /bin --symlink usr/sbin /sbin \
+		--symlink usr/lib /lib --symlink usr/lib64 /lib64 \
+		--dev /dev --proc /proc --tmpfs /tmp --bind "$CACHE" /cache \
+		--clearenv --setenv HOME /tmp --setenv LANG C.UTF-8 \
+		--setenv CCACHE_DIR /cache/ccache \
+		--setenv PATH /usr/lib/ccache:/usr/sbin:/usr/bin "$@"
+}
+
+# root_apt ARGUMENTS...: apt-get in the guest's root, through the host's network.
+root_apt() {
+	cp -L /etc/resolv.conf /etc/hosts "$ROOT/etc/"
+	# shellcheck disable=SC2016
+	as_root sh -ec 'mount --rbind /dev "$0/dev"; mount --rbind /proc "$0/proc"
+		exec chroot "$0" "$@"' "$ROOT" \
+		env -u TMPDIR DEBIAN_FRONTEND=noninteractive LC_ALL=C \
+		apt-get -y -o APT::Sandbox::User=root "$@"
+}
+
+# unpack_debs DIR PACKAGE...: download and unpack packages, without installing.
+unpack_debs() {
+	local dir=$1 deb tmp
+	shift
+	tmp=$(mktemp -d "$ROOT/var/tmp/debs.XXXXXX")
+	in_root --bind "$tmp" /tmp --chdir /tmp --setenv http_proxy "${http_proxy:-}" \
+		apt-get -o APT::Sandbox::User=root download "$@"
+	mkdir -p "$dir"
+	for deb in "$tmp"/*.deb; do
+		dpkg-deb --fsys-tarfile "$deb" | tar -x --keep-directory-symlink -C "$dir"
+	done
+	rm -rf "$tmp"
+}
+
+# make_image DIR FILE: running guests keep the image that FILE replaces.
+make_image() {
+	local megabytes
+	megabytes=$(as_root du -sm "$1" | cut -f 1)
+	rm -f "$2.new"
+	as_root mke2fs -q -t ext4 -O ^has_journal,^metadata_csum -b 4096 -i 8192 -d "$1" \
+		"$2.new" "$((megabytes * 5 / 4 + 64))M"
+	mv "$2.new" "$2"
+}
