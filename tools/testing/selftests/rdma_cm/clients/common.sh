@@ -1,0 +1,75 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# What the tests of unmodified clients share. Each device talks to itself:
+#
+#	rxe_roce  - roce  (dummy)  10.1.0.1/24  fd00:1::1/64
+#	siw_iwarp - iwarp (dummy)  10.2.0.1/24  fd00:2::1/64
+
+# shellcheck source=tools/testing/selftests/rdma_cm/lib/topology.sh
+. "$SELFTESTS/lib/topology.sh"
+
+# shellcheck disable=SC2034 # for the tests
+declare -A IP4=([rxe]=10.1.0.1 [siw]=10.2.0.1) IP6=([rxe]=fd00:1::1 [siw]=fd00:2::1) \
+	DEVICE=([rxe]=rxe_roce [siw]=siw_iwarp) NETDEV=([rxe]=roce [siw]=iwarp)
+DEADLINE=120
+
+# make_devices TYPE...
+make_devices() {
+	local type
+	for type; do
+		topo_dummy "$type" "${NETDEV[$type]}" "${IP4[$type]}/24" "${IP6[$type]}/64" || return
+	done
+}
+
+# A port that this test has not used: TCP keeps siw's last one in TIME_WAIT.
+next_port() { PORT=$((${PORT:-$((10000 + $$ % 200 * 100))} + 1)); }
+
+cm_listens() { [[ $(rdma resource show cm_id state LISTEN src-port "$1") ]]; }
+tcp_listens() { [[ $(ss -Hltn "sport = $1") ]]; }
+
+# serve READY COMMAND: start a server, and wait until the command READY passes.
+# Both are split into words. Sets SERVER.
+serve() {
+	# shellcheck disable=SC2086
+	timeout $DEADLINE $2 &
+	SERVER=$!
+	# shellcheck disable=SC2086
+	wait_for $DEADLINE $1 || ! stop_server
+}
+
+stop_server() {
+	kill "$SERVER"
+	wait "$SERVER"
+	return 0
+}
+
+# pair READY SERVER CLIENT: both commands must succeed.
+pair() {
+	serve "$1" "$2" || return
+	# shellcheck disable=SC2086
+	if ! timeout $DEADLINE $3; then
+		echo "failed: $3"
+		stop_server
+		return 1
+	fi
+	wait "$SERVER"
+}
+
+# write_and_compare BLOCKDEV MIB [FILE]: write random data, and read it back past
+# the page cache. FILE, the target's backing store, must hold it too.
+write_and_compare() {
+	local data=/tmp/last-written
+
+	head -c "$2M" /dev/urandom >$data &&
+		dd if=$data of="$1" bs=256k oflag=direct conv=fsync,nocreat status=none &&
+		dd if="$1" bs=256k count=$(($2 * 4)) iflag=direct status=none | cmp - $data &&
+		cmp -n "$2M" "${3:-$data}" $data
+}
+
+# connections_of MODULE DEVICE: count the module's connected ids on the device.
+connections_of() {
+	rdma resource show cm_id link "$2" state CONNECT | grep -cF "[$1]"
+}
+
+# put VALUE FILE: a configfs or sysfs write that names the file if it fails.
+put() { printf %s "$1" >"$2" || ! echo "cannot write '$1' to $2"; }

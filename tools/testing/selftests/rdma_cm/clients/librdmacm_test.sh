@@ -1,0 +1,77 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# librdmacm's own programs, unmodified. The topology is in common.sh.
+# shellcheck source=tools/testing/selftests/rdma_cm/lib/ktap.sh
+. "$SELFTESTS/lib/ktap.sh"
+# shellcheck source=tools/testing/selftests/rdma_cm/clients/common.sh
+. "$SELFTESTS/clients/common.sh"
+
+# run_rping ADDRESS [OPTION...]: -V compares the data of every ping.
+run_rping() {
+	local options="-a $1 -p $PORT -C 10 -S 4096 -V ${*:2}"
+
+	pair "cm_listens $PORT" "rping -s $options" "rping -c $options"
+}
+
+# run_pair PROGRAM ADDRESS [OPTION...]: for those that serve on -b and dial -s.
+run_pair() {
+	pair "cm_listens $PORT" "$1 -b $2 -p $PORT ${*:3}" "$1 -s $2 -p $PORT ${*:3}"
+}
+
+run_rdma_client() {
+	pair "cm_listens $PORT" "rdma_server -p $PORT" "rdma_client -s $1 -p $PORT"
+}
+
+# Its port is fixed.
+run_udaddy() {
+	pair "cm_listens 7174" "udaddy -b $1 -c 2" "udaddy -s $1 -c 2"
+}
+
+# The server never exits, and the client prints failures without failing.
+run_cmtime() {
+	local output
+
+	serve "cm_listens $PORT" "cmtime -b $1 -p $PORT" || return
+	output=$(timeout $DEADLINE cmtime -s "$1" -p "$PORT" -c 20 2>&1) || output+=" failure"
+	stop_server
+	echo "$output"
+	[[ $output == *destroy* && $output != *failure* && $output != *error* ]]
+}
+
+has_joined() { grep -q '^receiving data' /tmp/mckey; }
+
+# The receiver ends only once it has all the messages. A veth pair carries them.
+run_mckey() {
+	local status
+
+	topo_veth left right && topo_address left 10.3.0.1/24 && topo_address right 10.3.0.2/24 &&
+		topo_rdma rxe left && topo_rdma rxe right &&
+		sysctl -qw net.ipv4.conf.{left,right}.accept_local=1 || return
+	pair has_joined "stdbuf -oL mckey -m 239.1.2.3 -b 10.3.0.2" \
+		"mckey -m 239.1.2.3 -b 10.3.0.1 -s" >/tmp/mckey
+	status=$?
+	cat /tmp/mckey
+	return $status
+}
+
+check() {
+	next_port
+	ktap_case "$@"
+}
+
+defer topo_cleanup
+make_devices rxe siw || exit 1
+
+for type in rxe siw; do
+	check "rping on $type" run_rping "${IP4[$type]}"
+	check "rping on $type over IPv6" run_rping "${IP6[$type]}"
+	check "ucmatose on $type" run_pair ucmatose "${IP4[$type]}" -c 4
+	check "rdma_client on $type" run_rdma_client "${IP4[$type]}"
+	check "cmtime on $type" run_cmtime "${IP4[$type]}"
+	check "rstream on $type" run_pair rstream "${IP4[$type]}" -S 4096 -C 20 -I 2 -T verify
+done
+check "rping on rxe with its own QP" run_rping "${IP4[rxe]}" -q
+check "ucmatose on rxe, migrating its ids" run_pair ucmatose "${IP4[rxe]}" -c 4 -m
+check "udaddy on rxe" run_udaddy "${IP4[rxe]}"
+check "mckey on rxe" run_mckey
+ktap_done
