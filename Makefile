@@ -10,7 +10,7 @@ SELFTESTS := tools/testing/selftests/rdma_cm
 # own make in the guest's root.
 lab := env -u MAKEFLAGS -u MAKELEVEL
 
-.PHONY: modules clean run shell test test-debug bench help
+.PHONY: modules clean run shell test test-debug bench lint help
 
 modules:
 	@test -e $(KDIR)/Makefile || { \
@@ -38,6 +38,9 @@ bench:
 	@$(lab) $(LAB)/build
 	@$(lab) $(SELFTESTS)/bench/run.sh
 
+lint:
+	@$(lab) $(LAB)/lint
+
 define HELP
 For a kernel of your own:
   make [KDIR=dir]   build rdma_cm.ko and rdma_ucm.ko (default: running kernel)
@@ -49,6 +52,7 @@ In QEMU guests; each sets up what it needs in ~/.cache/rdma-cm-ng:
   make test         run the selftests
   make test-debug   the same on a kernel with KASAN, lockdep, UBSAN and kmemleak
   make bench        compare our modules with stock
+  make lint         checkpatch, sparse, W=1, kernel-doc, shellcheck [FILES=...]
 
 Settings for those:
   CM=stock          use the kernel's own modules

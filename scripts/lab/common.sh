@@ -117,3 +117,24 @@ make_image() {
 		"$2.new" "$((megabytes * 5 / 4 + 64))M"
 	mv "$2.new" "$2"
 }
+
+list_sources() {
+	cd "$TOP"
+	if [[ -e .git ]]; then
+		git -c safe.directory="$TOP" ls-files -co --exclude-standard
+	else
+		rsync -rn --out-format=%n --filter=':- .gitignore' . "$BUILD/none" | grep -v '/$'
+	fi | while read -r file; do
+		[[ ! -f $file ]] || echo "$file"
+	done | sort -u
+}
+
+# Kbuild writes next to its sources, so each kernel gets a copy of them.
+mirror_sources() {
+	mkdir -p "$BUILD"
+	touch "$BUILD/.sources"
+	(list_sources) >"$BUILD/.sources.new"
+	comm -23 "$BUILD/.sources" "$BUILD/.sources.new" | (cd "$BUILD" && xargs -r -d '\n' rm -f)
+	mv "$BUILD/.sources.new" "$BUILD/.sources"
+	rsync -pc --files-from="$BUILD/.sources" "$TOP" "$BUILD"
+}
