@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "ibsim.h"
+
+#define SWITCHES "/sys/kernel/debug/ibsim/"
+
+static pid_t owner;
+
+static void unload(void)
+{
+	if (owner == getpid())
+		run("rmmod ibsim; modprobe -qr ib_ipoib");
+}
+
+void ibsim_load(void)
+{
+	if (run("modprobe -r ib_ipoib && modprobe ib_core && exec insmod \"$MODULES/ibsim.ko\""))
+		errx(1, "cannot load ibsim");
+	if (!owner)
+		atexit(unload);
+	owner = getpid();
+}
+
+/* A netdev has carrier once it has joined its broadcast group. */
+static bool all_have_carrier(const char *ip_options)
+{
+	const char *links = run_output("exec ip %s -brief link show type ipoib", ip_options);
+	int up = 0;
+
+	for (; links && (links = strstr(links, " UP ")); links++)
+		up++;
+	return up == 3;
+}
+
+static void configure(const char *netns, const char *port1, const char *port2, int host)
+{
+	char path[64];
+
+	/* Both ports share a broadcast group; only the owner of an address may answer. */
+	topo_enter(netns);
+	for (int i = 0; i < 2; i++) {
+		snprintf(path, sizeof(path), "/proc/sys/net/ipv4/conf/%s/arp_ignore",
+			 i ? port2 : port1);
+		if (file_write(path, "1"))
+			err(1, "%s", path);
+	}
+	topo_enter(NULL);
+	topo_ip_in(netns,
+		   "link set lo up\n"
+		   "link set %1$s addrgenmode none up\n"
+		   "link set %1$s.8001 addrgenmode none up\n"
+		   "link set %2$s addrgenmode none up\n"
+		   "address add 10.8.0.%3$d/24 dev %1$s\n"
+		   "address add fd00:8::%3$d/64 dev %1$s nodad\n"
+		   "address add fe80::8:%3$d/64 dev %1$s nodad\n"
+		   "address add 10.9.0.%3$d/24 dev %1$s.8001\n"
+		   "address add 10.10.0.%3$d/24 dev %2$s", port1, port2, host);
+}
+
+void ibsim_load_ipoib(void)
+{
+	ibsim_load();
+	if (run("exec modprobe ib_ipoib"))
+		errx(1, "cannot load ib_ipoib");
+	topo_ip("netns add %1$s\n"
+		"link add link ib0 name ib0.8001 type ipoib pkey 0x8001\n"
+		"link add link ib2 name ib2.8001 type ipoib pkey 0x8001\n"
+		"link set ib2.8001 netns %1$s\n"
+		"link set ib2 netns %1$s\n"
+		"link set ib3 netns %1$s", IBSIM_FAR);
+	configure(NULL, "ib0", "ib1", 1);
+	configure(IBSIM_FAR, "ib2", "ib3", 2);
+	if (!WAIT_FOR(all_have_carrier("") && all_have_carrier("-n " IBSIM_FAR)))
+		errx(1, "the IPoIB netdevs have no carrier");
+}
+
+long ibsim_get(const char *name)
+{
+	const char *text = file_read(SWITCHES "%s", name);
+
+	if (!text)
+		err(1, SWITCHES "%s", name);
+	return strtol(text, NULL, 0);
+}
+
+void ibsim_set(const char *name, long value)
+{
+	char path[128];
+
+	snprintf(path, sizeof(path), SWITCHES "%s", name);
+	if (file_write(path, "%ld", value))
+		err(1, "%s", path);
+}
+
+void ibsim_set_port(unsigned int dev, unsigned int port, bool up)
+{
+	long asked = ibsim_get("info/queries");
+	char name[32];
+
+	snprintf(name, sizeof(name), "ibsim%u/port%u/up", dev, port);
+	if (ibsim_get(name) == up)
+		return;
+	ibsim_set(name, up);
+	/* ib_sa asks for the SA's capabilities once it can use the port again. */
+	if (up && !WAIT_FOR(ibsim_get("info/queries") > asked))
+		errx(1, "ib_sa does not use ibsim%u/%u again", dev, port);
+}
+
+int ibsim_join_state(const char *mgid, const char *port)
+{
+	const char *members = file_read(SWITCHES "mcast/members");
+	char prefix[96];
+	int len = snprintf(prefix, sizeof(prefix), "%s %s state ", mgid, port);
+
+	members = members ? strstr(members, prefix) : NULL;
+	return members ? strtol(members + len, NULL, 0) : 0;
+}
+
+void ibsim_reset(void)
+{
+	static const char * const names[] = {
+		"path/delay_ms", "path/fail", "path/sl", "path/queries",
+		"mcast/delay_ms", "mcast/fail", "mcast/queries",
+		"service/delay_ms", "service/fail", "service/queries", NULL
+	};
+
+	for (int i = 0; names[i]; i++)
+		ibsim_set(names[i], 0);
+}

@@ -1,0 +1,157 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A simulated InfiniBand subnet, for tests only.
+ *
+ *   ibsim0 port 1, 2 --+
+ *                      +-- fabric.c -- sa*.c (the subnet administrator, LID 1)
+ *   ibsim1 port 1, 2 --+
+ *
+ * A datagram is copied to its receiver inside post_send. Only completion
+ * handlers and delayed SA answers run later, on ibsim_wq.
+ */
+#ifndef IBSIM_H
+#define IBSIM_H
+
+#include <linux/debugfs.h>
+#include <rdma/ib_mad.h>
+#include <rdma/ib_verbs.h>
+
+#define IBSIM_MAX_DEVICES	4
+#define IBSIM_MAX_PORTS		4
+#define IBSIM_GIDS		2
+#define IBSIM_PKEYS		5
+#define IBSIM_MAX_SGE		2
+#define IBSIM_MAX_WR		16384
+#define IBSIM_MAX_CQE		65536
+#define IBSIM_MTU		IB_MTU_2048
+#define IBSIM_SA_LID		1
+
+/* Protects every changing field of the fabric: ports, QPs, CQs and the SA. */
+extern spinlock_t ibsim_lock;
+extern struct workqueue_struct *ibsim_wq;
+
+/* A port outlives its ib_device, as a switch port outlives the adapter. */
+struct ibsim_port {
+	struct ibsim_node *node;
+	u32 num;
+	u16 lid;
+	union ib_gid gids[IBSIM_GIDS];
+	u16 pkeys[IBSIM_PKEYS];
+	bool up;
+	bool blackhole;
+	struct list_head datagram_qps;
+};
+
+struct ibsim_node {
+	char name[8];
+	u64 guid;
+	struct device *parent;
+	struct ibsim_dev *dev;		/* NULL while unplugged */
+	unsigned int nr_ports;
+	struct ibsim_port ports[IBSIM_MAX_PORTS];
+};
+
+struct ibsim_dev {
+	struct ib_device ibdev;
+	struct ibsim_node *node;
+};
+
+struct ibsim_ah {
+	struct ib_ah ibah;
+	struct rdma_ah_attr attr;
+};
+
+struct ibsim_cq {
+	struct ib_cq ibcq;
+	struct work_struct notify;
+	bool armed;
+	u32 size, head, count;
+	struct ib_wc *ring;
+};
+
+struct ibsim_recv {
+	u64 wr_id;
+	int num_sge;
+	struct ib_sge sge[IBSIM_MAX_SGE];
+};
+
+struct ibsim_qp {
+	struct ib_qp ibqp;
+	struct ib_qp_attr attr;
+	bool signal_all;
+	struct list_head on_port;
+	struct list_head groups;
+	u32 size, head, count;
+	struct ibsim_recv *ring;
+};
+
+struct ibsim_packet {
+	u16 slid, dlid, pkey;
+	u32 src_qp, dest_qp, qkey;
+	u8 sl;
+	bool has_grh;
+	struct ib_grh grh;
+	const struct ib_sge *sge;
+	int num_sge;
+	u32 len;
+};
+
+#define to_ibsim_node(d)	(container_of(d, struct ibsim_dev, ibdev)->node)
+#define to_ibsim_ah(a)		container_of(a, struct ibsim_ah, ibah)
+#define to_ibsim_cq(c)		container_of(c, struct ibsim_cq, ibcq)
+#define to_ibsim_qp(q)		container_of(q, struct ibsim_qp, ibqp)
+
+static inline struct ibsim_port *ibsim_port(struct ib_device *ibdev, u32 num)
+{
+	return &to_ibsim_node(ibdev)->ports[num - 1];
+}
+
+static inline bool ibsim_is_datagram(const struct ib_qp *qp)
+{
+	return qp->qp_type == IB_QPT_UD || qp->qp_type == IB_QPT_GSI;
+}
+
+/* With no DMA device, ib_core puts kernel addresses into scatter lists. */
+static inline void *ibsim_sge_data(const struct ib_sge *sge)
+{
+	return (void *)(uintptr_t)sge->addr;
+}
+
+/* main.c: walks the ports, from NULL to NULL. */
+struct ibsim_port *ibsim_next_port(struct ibsim_port *prev);
+
+/* device.c */
+int ibsim_plug(struct ibsim_node *node);
+void ibsim_unplug(struct ibsim_node *node);
+
+/* cq.c */
+extern const struct ib_device_ops ibsim_cq_ops;
+void ibsim_complete(struct ib_cq *ibcq, const struct ib_wc *wc);
+void ibsim_cq_purge(struct ib_cq *ibcq, const struct ib_qp *qp);
+
+/* qp.c */
+extern const struct ib_device_ops ibsim_qp_ops;
+bool ibsim_qp_attached(const struct ibsim_qp *qp, const union ib_gid *mgid);
+
+/* post.c */
+extern const struct ib_device_ops ibsim_post_ops;
+void ibsim_flush_recvs(struct ibsim_qp *qp);
+void ibsim_qp_receive(struct ibsim_qp *qp, const struct ibsim_packet *pkt, u16 pkey_index);
+
+/* fabric.c */
+struct ibsim_port *ibsim_port_by_gid(const union ib_gid *gid);
+int ibsim_pkey_index(const struct ibsim_port *port, u16 pkey);
+bool ibsim_pkeys_match(u16 a, u16 b);
+void ibsim_send(struct ibsim_qp *qp, const struct ib_ud_wr *wr);
+void ibsim_forward(const struct ibsim_packet *pkt);
+
+/* sa.c */
+void ibsim_sa_init(struct dentry *dir);
+void ibsim_sa_exit(void);
+void ibsim_sa_receive(struct ibsim_port *from, const struct ibsim_packet *pkt);
+
+/* sa_mcast.c */
+bool ibsim_mcast_receives(const struct ibsim_port *port, const union ib_gid *mgid);
+void ibsim_mcast_forget(const struct ibsim_port *port);
+
+#endif
