@@ -21,7 +21,7 @@ collect = for ko in $$(sed 's/\.k\?o$$/.ko/; s|^[^/]|$(1)/&|' $(1)/modules.order
 	done
 
 .PHONY: all modules selftests $(TEST_MODULES) $(TOOLS)
-all: initrd modules selftests $(TEST_MODULES) $(TOOLS)
+all: initrd linux-selftests modules selftests $(TEST_MODULES) $(TOOLS)
 	@:
 
 bin ko:
@@ -45,6 +45,12 @@ $(TOOLS): | bin
 
 selftests: | bin
 	@$(MAKE) -C $(SELFTESTS) BIN=/src/bin KSELFTEST=/cache/source-6.12/tools/testing/selftests
+
+# The kernel's own RDMA selftests, where it has any.
+linux-selftests:
+	@mkdir -p $@
+	@for dir in $(wildcard $(addprefix /cache/source-$(SERIES)/tools/testing/selftests/,\
+		rdma kselftest)); do cp -r $$dir $@; done
 
 # Just enough to mount the root.
 initrd: scripts/lab/guest/initrd-init $(KCACHE)/fs.img

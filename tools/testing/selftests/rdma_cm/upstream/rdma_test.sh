@@ -1,0 +1,25 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The kernel's own tools/testing/selftests/rdma, unmodified. Each script makes
+# its own namespaces, veth pairs and rxe devices.
+#
+# lab: short alone kernels=7.3 timeout=600
+
+. "$SELFTESTS/lib/ktap.sh"
+
+passes() {
+	bash "$1"
+	case $? in
+	0) expect_eq "$(lab-cm which)" "$CM" ;;
+	"$KSFT_SKIP") skip "the script skips itself on this kernel" ;;
+	*) return 1 ;;
+	esac
+}
+
+# Without udev, /dev/net/tun appears only once the module is loaded.
+need_modules tun
+
+for script in /src/linux-selftests/rdma/*.sh; do
+	ktap_case "${script##*/}" passes "$script"
+done
+ktap_done
