@@ -10,13 +10,36 @@ SELFTESTS := tools/testing/selftests/rdma_cm
 # own make in the guest's root.
 lab := env -u MAKEFLAGS -u MAKELEVEL
 
-.PHONY: modules clean run shell test test-debug bench lint help
+# Debian's kernel.release does not always hold what uname -r prints.
+RELEASE = $(shell cut -d '"' -f 2 $(KDIR)/include/generated/utsrelease.h 2>/dev/null)
+MODLIB = $(DESTDIR)/lib/modules/$(or $(RELEASE),$(KVER))
+UPDATES = $(MODLIB)/updates/rdma-cm-ng
+PREFIX ?= /usr/local
+SWITCH = $(DESTDIR)$(PREFIX)/sbin/rdma-cm-switch
+# A staging folder has no kernel to index.
+depmod = if test -d $(MODLIB)/kernel; then \
+		PATH=$$PATH:/sbin depmod $(if $(DESTDIR),-b $(DESTDIR)) $(notdir $(MODLIB)); fi
+
+.PHONY: modules install uninstall clean deb htmldocs lint help
+.PHONY: run shell test test-debug test-install coverage bench
 
 modules:
 	@test -e $(KDIR)/Makefile || { \
 		echo "error: no kernel build folder at $(KDIR): install its headers, or set KDIR" >&2; \
 		exit 2; }
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+install: modules
+	install -D -m 644 -t $(UPDATES) drivers/infiniband/core/cma/rdma_cm.ko \
+		drivers/infiniband/core/ucma/rdma_ucm.ko
+	install -D scripts/rdma-cm-switch $(SWITCH)
+	$(depmod)
+
+uninstall:
+	rm -rf $(UPDATES)
+	test -n "$(filter-out $(UPDATES),$(wildcard $(DESTDIR)/lib/modules/*/updates/rdma-cm-ng))" || \
+		rm -f $(SWITCH)
+	$(depmod)
 
 clean:
 	rm -rf build
@@ -38,21 +61,30 @@ bench:
 	@$(lab) $(LAB)/build
 	@$(lab) $(SELFTESTS)/bench/run.sh
 
-lint:
-	@$(lab) $(LAB)/lint
+lint htmldocs coverage test-install:
+	@$(lab) $(LAB)/$@
+
+deb:
+	@$(lab) scripts/package/mkdeb
 
 define HELP
 For a kernel of your own:
   make [KDIR=dir]   build rdma_cm.ko and rdma_ucm.ko (default: running kernel)
+  make install      put them in the kernel's updates/ folder [DESTDIR=dir]
+  make uninstall    take them out again
   make clean        remove what was built
 
-In QEMU guests; each sets up what it needs in ~/.cache/rdma-cm-ng:
+In the lab, which sets up what it needs in ~/.cache/rdma-cm-ng:
   make run          show rping and NVMe-oF on our modules
   make shell        open a shell in that guest
   make test         run the selftests
   make test-debug   the same on a kernel with KASAN, lockdep, UBSAN and kmemleak
+  make test-install install, reboot and remove in a guest, as a user would
+  make coverage     line coverage of the two modules, on the debug kernel
   make bench        compare our modules with stock
   make lint         checkpatch, sparse, W=1, kernel-doc, shellcheck [FILES=...]
+  make htmldocs     build the manual in build/html
+  make deb          build the DKMS and tool packages in build/deb
 
 Settings for those:
   CM=stock          use the kernel's own modules
