@@ -55,13 +55,15 @@ static void gather(struct crowd *crowd)
 	kt_wait(k, MULTICAST_JOIN, 0);
 }
 
-/* An id whose peer went first may hear of that before the removal. */
+/* An id may first hear that its peer has gone, or its IPoIB netdev. */
 static void wait_removal(struct kt_id *k)
 {
+	u32 early = ON(DISCONNECTED) | ON(REJECTED) | ON(TIMEWAIT_EXIT);
 	struct kt_event *e = kt_next(k, KT_DEADLINE_MS);
 
-	while (e && BIT(e->cm.event) & (ON(DISCONNECTED) | ON(REJECTED) | ON(TIMEWAIT_EXIT) |
-					ON(MULTICAST_ERROR)))
+	if (kt_on(KT_IB))
+		early |= ON(ADDR_ERROR) | ON(MULTICAST_ERROR);
+	while (e && BIT(e->cm.event) & early)
 		e = kt_next(k, KT_DEADLINE_MS);
 	ASSERT(e);
 	ASSERT_EQ(e->cm.event, EV(DEVICE_REMOVAL));
@@ -119,7 +121,7 @@ static void calls_after_removal(void)
 	EXPECT_EQ(rdma_listen(bound->id, 0), -EINVAL);
 	EXPECT_EQ(kt_resolve(bound, kt_env.server), -EINVAL);
 	EXPECT_EQ(rdma_connect(routed->id, kt_param(&param, 0)), -EINVAL);
-	EXPECT_EQ(kt_bind(kt_create(IB_QPT_RC), kt_env.server), -ENODEV);
+	EXPECT_EQ(kt_bind(kt_create(IB_QPT_RC), kt_env.server), kt_unplugged_errno());
 	EXPECT_EQ(rdma_disconnect(c.active->id), 0);
 	kt_quiet(c.passive);
 	kt_quiet(c.active);

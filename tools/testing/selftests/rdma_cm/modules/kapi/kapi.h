@@ -78,6 +78,12 @@ static inline bool kt_on(unsigned int links)
 	return kt_env.link & links;
 }
 
+/* From binding the address of a removed device: an IPoIB netdev goes with it. */
+static inline int kt_unplugged_errno(void)
+{
+	return kt_on(KT_IB) ? -EADDRNOTAVAIL : -ENODEV;
+}
+
 /* Verdicts. EXPECT also works in a handler; ASSERT and kt_skip() do not. */
 __printf(1, 2) void kt_fail(const char *fmt, ...);
 __printf(1, 2) void kt_note(const char *fmt, ...);
