@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0
+/* rdmacm: shows what the RDMA connection manager is doing, and why it failed. */
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "rdmacm.h"
+
+bool json_output;
+
+static const struct command {
+	const char *name;
+	int (*run)(char **args);
+	const char *synopsis;
+	const char *purpose;
+} commands[] = {
+	{ "ids", cmd_ids, " [FILTER] [state STATE] [reason REASON] [OWNER]",
+	  "list the ids of this network namespace" },
+	{ "why", cmd_why, " [FILTER] [reason REASON] [OWNER] [last N]",
+	  "explain recent failures, oldest first" },
+	{ "stats", cmd_stats, "", "show counters and latency histograms" },
+	{ "monitor", cmd_monitor, " [FILTER] [state STATE] [count N]",
+	  "print state changes as they happen" },
+	{ "probe", cmd_probe, " HOST[:PORT] [src ADDR] [dev DEVICE] [timeout MS]",
+	  "resolve, route and (with a port) connect, step by step" },
+	{ "explain", cmd_explain, " [REASON]", "describe one reason, or all" },
+	{}
+};
+
+static int usage(FILE *to, const struct command *only)
+{
+	fputs("Usage: rdmacm [OPTIONS] COMMAND\n\n", to);
+	for (const struct command *cmd = commands; cmd->name; cmd++)
+		if (!only || cmd == only)
+			fprintf(to, "  %s%s\n      %s\n", cmd->name, cmd->synopsis, cmd->purpose);
+	fputs("\nOPTIONS := -j, --json | -p, --pretty | -h, --help | -V, --version\n"
+	      "FILTER  := [id N] [dev DEVICE] [netdev NAME] [src ADDR] [dst ADDR] [port N]\n"
+	      "OWNER   := [pid N] [uid N] [module NAME]\n\n"
+	      "Exit status: 0 done, 1 bad command line, 2 system error,\n"
+	      "3 rdma-cm-ng is not loaded, 4 the probe stopped at a step.\n", to);
+	return to == stdout ? EXIT_SUCCESS : EXIT_USAGE;
+}
+
+uintmax_t parse_number(const char *what, const char *text, uintmax_t min, uintmax_t max)
+{
+	uintmax_t value;
+	char *end;
+
+	errno = 0;
+	value = strtoull(text, &end, 10);
+	if (!isdigit((unsigned char)*text) || *end || errno || value < min || value > max)
+		errx(EXIT_USAGE, "%s must be a number from %ju to %ju, not \"%s\"",
+		     what, min, max, escape(text));
+	return value;
+}
+
+const char *keyword_value(char **args)
+{
+	if (!args[1])
+		errx(EXIT_USAGE, "\"%s\" needs a value", args[0]);
+	return args[1];
+}
+
+/* As in iproute2, a command may be cut short, and the first match wins. */
+static const struct command *find_command(const char *word)
+{
+	for (const struct command *cmd = commands; *word && cmd->name; cmd++)
+		if (!strncmp(cmd->name, word, strlen(word)))
+			return cmd;
+	errx(EXIT_USAGE, "unknown command \"%s\"; try \"rdmacm help\"", escape(word));
+}
+
+static int run(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "json", no_argument, NULL, 'j' },
+		{ "pretty", no_argument, NULL, 'p' },
+		{ "help", no_argument, NULL, 'h' },
+		{ "version", no_argument, NULL, 'V' },
+		{}
+	};
+	const struct command *cmd;
+	bool help = false;
+	int opt;
+
+	while ((opt = getopt_long_only(argc, argv, "jphV", options, NULL)) != -1) {
+		switch (opt) {
+		case 'j':
+			json_output = true;
+			break;
+		case 'p':
+			json_flags |= JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED;
+			break;
+		case 'h':
+			help = true;
+			break;
+		case 'V':
+			printf("rdmacm (rdma-cm-ng), netlink version %d\n", RDMA_CM_GENL_VERSION);
+			return EXIT_SUCCESS;
+		default:
+			errx(EXIT_USAGE, "try \"rdmacm help\"");
+		}
+	}
+
+	argv += optind;
+	if (!argv[0])
+		return usage(help ? stdout : stderr, NULL);
+	if (!strcmp(argv[0], "help"))
+		return usage(stdout, NULL);
+	cmd = find_command(argv[0]);
+	if (help || (argv[1] && !strcmp(argv[1], "help")))
+		return usage(stdout, cmd);
+	return cmd->run(argv + 1);
+}
+
+int main(int argc, char **argv)
+{
+	int status;
+
+	/* JSON is UTF-8 whatever the user's locale. */
+	setlocale(LC_CTYPE, "C.UTF-8");
+
+	status = run(argc, argv);
+	if (fflush(stdout) || ferror(stdout))
+		err(EXIT_SYSTEM, "cannot write the output");
+	return status;
+}

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The attributes of ids, failures and state changes, as text and as JSON. */
+#include <arpa/inet.h>
+#include <endian.h>
+#include <net/if.h>
+#include <string.h>
+#include <infiniband/ib.h>
+
+#include "rdmacm.h"
+
+static const struct field {
+	const char *key;
+	enum mnl_attr_data_type type;
+	const char *(*name)(unsigned int value);
+} fields[RDMA_CM_A_MAX + 1] = {
+	[RDMA_CM_A_ID]		 = { "id", MNL_TYPE_U64 },
+	[RDMA_CM_A_PS]		 = { "ps", MNL_TYPE_U32, port_space_name },
+	[RDMA_CM_A_QP_TYPE]	 = { "qp_type", MNL_TYPE_U32, qp_type_name },
+	[RDMA_CM_A_SRC_ADDR]	 = { "src", MNL_TYPE_BINARY },
+	[RDMA_CM_A_DST_ADDR]	 = { "dst", MNL_TYPE_BINARY },
+	[RDMA_CM_A_DEVICE]	 = { "device", MNL_TYPE_NUL_STRING },
+	[RDMA_CM_A_PORT]	 = { "device_port", MNL_TYPE_U32 },
+	[RDMA_CM_A_NETDEV]	 = { "netdev", MNL_TYPE_NUL_STRING },
+	[RDMA_CM_A_UID]		 = { "uid", MNL_TYPE_U32 },
+	[RDMA_CM_A_PID]		 = { "pid", MNL_TYPE_U32 },
+	[RDMA_CM_A_COMM]	 = { "comm", MNL_TYPE_NUL_STRING },
+	[RDMA_CM_A_MODULE]	 = { "module", MNL_TYPE_NUL_STRING },
+	[RDMA_CM_A_REASON]	 = { "reason", MNL_TYPE_U32, reason_name },
+	[RDMA_CM_A_STATE]	 = { "state", MNL_TYPE_U32, state_name },
+	[RDMA_CM_A_OLD_STATE]	 = { "old_state", MNL_TYPE_U32, state_name },
+	[RDMA_CM_A_CONN_BACKEND] = { "conn_backend", MNL_TYPE_NUL_STRING },
+	[RDMA_CM_A_LINK_BACKEND] = { "link_backend", MNL_TYPE_NUL_STRING },
+	[RDMA_CM_A_QPN]		 = { "qpn", MNL_TYPE_U32 },
+	[RDMA_CM_A_BACKLOG]	 = { "backlog", MNL_TYPE_U32 },
+	[RDMA_CM_A_UNREAD]	 = { "unread", MNL_TYPE_U32 },
+	[RDMA_CM_A_HELD]	 = { "held", MNL_TYPE_U32 },
+	[RDMA_CM_A_SEQ]		 = { "seq", MNL_TYPE_U64 },
+	[RDMA_CM_A_TIME]	 = { "time", MNL_TYPE_U64 },
+	[RDMA_CM_A_STATUS]	 = { "status", MNL_TYPE_U32 },
+	[RDMA_CM_A_VALUE]	 = { "value", MNL_TYPE_U32 },
+	[RDMA_CM_A_OTHER]	 = { "other", MNL_TYPE_NUL_STRING },
+	[RDMA_CM_A_KEY]		 = { NULL, MNL_TYPE_U32 },
+	[RDMA_CM_A_COUNT]	 = { NULL, MNL_TYPE_U64 },
+};
+
+/* Attributes of a newer kernel, or of the wrong size, are passed over. */
+static int keep_attr(const struct nlattr *attr, void *data)
+{
+	unsigned int type = mnl_attr_get_type(attr);
+	struct record *rec = data;
+
+	if (type <= RDMA_CM_A_MAX && !mnl_attr_validate(attr, fields[type].type))
+		rec->attr[type] = attr;
+	return MNL_CB_OK;
+}
+
+void record_parse(struct record *rec, const void *payload, size_t len)
+{
+	*rec = (struct record){ .payload = payload, .len = len };
+	mnl_attr_parse_payload(payload, len, keep_attr, rec);
+}
+
+/* Zero if the attribute is absent. */
+uint64_t record_number(const struct record *rec, int type)
+{
+	const struct nlattr *attr = rec->attr[type];
+
+	if (!attr)
+		return 0;
+	return fields[type].type == MNL_TYPE_U64 ? mnl_attr_get_u64(attr) : mnl_attr_get_u32(attr);
+}
+
+bool record_endpoint(const struct record *rec, int type, struct endpoint *ep)
+{
+	union {
+		struct sockaddr_in in;
+		struct sockaddr_in6 in6;
+		struct sockaddr_ib ib;
+	} sa = {};
+	size_t len;
+
+	if (!rec->attr[type])
+		return false;
+	len = mnl_attr_get_payload_len(rec->attr[type]);
+	memcpy(&sa, mnl_attr_get_payload(rec->attr[type]), len < sizeof(sa) ? len : sizeof(sa));
+
+	*ep = (struct endpoint){ .family = sa.in.sin_family };
+	switch (ep->family) {
+	case AF_INET:
+		ep->addr.s6_addr32[0] = sa.in.sin_addr.s_addr;
+		ep->port = ntohs(sa.in.sin_port);
+		return true;
+	case AF_INET6:
+		ep->addr = sa.in6.sin6_addr;
+		ep->port = ntohs(sa.in6.sin6_port);
+		ep->scope = sa.in6.sin6_scope_id;
+		return true;
+	case AF_IB:
+		memcpy(&ep->addr, &sa.ib.sib_addr, sizeof(ep->addr));
+		ep->port = be64toh(sa.ib.sib_sid);
+		return true;
+	}
+	return false;
+}
+
+static const char *bare_address(const struct endpoint *ep)
+{
+	char text[INET6_ADDRSTRLEN];
+
+	inet_ntop(ep->family == AF_INET ? AF_INET : AF_INET6, &ep->addr, text, sizeof(text));
+	return format("%s", text);
+}
+
+/* Neighbouring ids mostly share a scope, and each look-up costs a socket. */
+static const char *scope_name(uint32_t scope)
+{
+	static char name[IF_NAMESIZE];
+	static uint32_t named;
+
+	if (scope != named && !if_indextoname(scope, name))
+		snprintf(name, sizeof(name), "%u", scope);
+	named = scope;
+	return name;
+}
+
+static const char *endpoint_text(const struct endpoint *ep)
+{
+	const char *addr = bare_address(ep);
+
+	if (ep->scope)
+		addr = format("%s%%%s", addr, escape(scope_name(ep->scope)));
+	if (ep->family != AF_INET)
+		addr = format("%s[%s]", ep->family == AF_IB ? "gid" : "", addr);
+	return ep->port ? format("%s:%u", addr, ep->port) : format("%s:*", addr);
+}
+
+/* The address alone, as "ip" takes it; NULL for none or the wildcard. */
+const char *record_host(const struct record *rec, int type)
+{
+	struct endpoint ep;
+
+	if (!record_endpoint(rec, type, &ep) || IN6_IS_ADDR_UNSPECIFIED(&ep.addr))
+		return NULL;
+	return bare_address(&ep);
+}
+
+/* Safe for a terminal; NULL if the attribute is absent. */
+const char *record_text(const struct record *rec, int type)
+{
+	struct endpoint ep;
+
+	if (!rec->attr[type])
+		return NULL;
+	if (fields[type].type == MNL_TYPE_BINARY)
+		return record_endpoint(rec, type, &ep) ? endpoint_text(&ep) : NULL;
+	if (fields[type].type == MNL_TYPE_NUL_STRING)
+		return escape(mnl_attr_get_str(rec->attr[type]));
+	if (fields[type].name)
+		return fields[type].name(record_number(rec, type));
+	if (type == RDMA_CM_A_STATUS)
+		return format("%d", (int32_t)record_number(rec, type));
+	return format("%ju", (uintmax_t)record_number(rec, type));
+}
+
+const char *record_column(const struct record *rec, int type)
+{
+	return record_text(rec, type) ?: "-";
+}
+
+const char *record_device(const struct record *rec)
+{
+	const char *name = record_column(rec, RDMA_CM_A_DEVICE);
+
+	if (!rec->attr[RDMA_CM_A_DEVICE] || !record_number(rec, RDMA_CM_A_PORT))
+		return name;
+	return format("%s/%s", name, record_text(rec, RDMA_CM_A_PORT));
+}
+
+const char *record_owner(const struct record *rec)
+{
+	if (rec->attr[RDMA_CM_A_MODULE])
+		return format("[%s]", record_text(rec, RDMA_CM_A_MODULE));
+	if (rec->attr[RDMA_CM_A_PID])
+		return format("%s(%s)", record_column(rec, RDMA_CM_A_COMM),
+			      record_text(rec, RDMA_CM_A_PID));
+	if (rec->attr[RDMA_CM_A_UID])
+		return format("uid=%s", record_text(rec, RDMA_CM_A_UID));
+	return "-";
+}
+
+static void add_endpoint(struct json_object *obj, const struct record *rec, int type)
+{
+	struct json_object *member;
+	struct endpoint ep;
+
+	if (!record_endpoint(rec, type, &ep))
+		return;
+	member = json_object_new_object();
+	json_add_string(member, "family",
+			ep.family == AF_INET ? "inet" : ep.family == AF_INET6 ? "inet6" : "ib");
+	json_add_string(member, "addr", bare_address(&ep));
+	json_add_number(member, "port", ep.port);
+	if (ep.scope)
+		json_add_string(member, "scope", scope_name(ep.scope));
+	json_object_object_add(obj, fields[type].key, member);
+}
+
+struct json_object *record_json(const struct record *rec)
+{
+	struct json_object *obj = json_object_new_object();
+
+	for (int type = 0; type <= RDMA_CM_A_MAX; type++) {
+		const struct field *field = &fields[type];
+		uint64_t number;
+
+		if (!rec->attr[type] || !field->key)
+			continue;
+		if (field->type == MNL_TYPE_BINARY) {
+			add_endpoint(obj, rec, type);
+			continue;
+		}
+		if (field->type == MNL_TYPE_NUL_STRING) {
+			json_add_string(obj, field->key, mnl_attr_get_str(rec->attr[type]));
+			continue;
+		}
+
+		number = record_number(rec, type);
+		if (field->name)
+			json_add_string(obj, field->key, field->name(number));
+		else if (type == RDMA_CM_A_TIME)
+			json_add_string(obj, field->key, format_time(number, "%FT%T.#%z"));
+		else if (type == RDMA_CM_A_STATUS)
+			json_object_object_add(obj, field->key, json_object_new_int(number));
+		else
+			json_add_number(obj, field->key, number);
+	}
+	return obj;
+}
