@@ -14,7 +14,7 @@
 #include <rdma/rdma_cm_netlink.h>
 
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
-#define __printf(a, b)		__attribute__((__format__(printf, a, b)))
+#define __printf(...)		__attribute__((format(__printf__, __VA_ARGS__)))
 
 enum exit_status {
 	EXIT_USAGE = 1,
