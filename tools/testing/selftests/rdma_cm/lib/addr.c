@@ -3,6 +3,7 @@
 #include <endian.h>
 #include <err.h>
 #include <netdb.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "addr.h"
@@ -20,6 +21,14 @@ union addr addr_ip(const char *host, unsigned int port)
 	/* Both families keep the port at the same offset. */
 	addr.in.sin_port = htons(port);
 	return addr;
+}
+
+union addr addr_net(int family, unsigned int net, unsigned int host, unsigned int port)
+{
+	char text[INET6_ADDRSTRLEN];
+
+	snprintf(text, sizeof(text), family == AF_INET ? "10.%u.0.%u" : "fd00:%u::%u", net, host);
+	return addr_ip(text, port);
 }
 
 union addr addr_ib(const char *gid, unsigned int ps, unsigned int port)

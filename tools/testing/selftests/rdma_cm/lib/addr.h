@@ -21,6 +21,8 @@ union addr {
 
 /* "192.0.2.1", "2001:db8::1", "fe80::1%eth0" or "fe80::1%7". Exits on a typo. */
 union addr addr_ip(const char *host, unsigned int port);
+/* Host number @host of a test network: 10.@net.0.@host, or fd00:@net::@host. */
+union addr addr_net(int family, unsigned int net, unsigned int host, unsigned int port);
 /* An AF_IB address with P_Key 0xffff and the service ID of @ps and @port. */
 union addr addr_ib(const char *gid, unsigned int ps, unsigned int port);
 

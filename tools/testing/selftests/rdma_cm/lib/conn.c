@@ -40,6 +40,21 @@ int listen_on(struct cm_id id, union addr addr, __u32 backlog)
 	return ucma_bind(id, addr) ?: ucma_listen(id, backlog);
 }
 
+struct cm_id listener_new(__u16 ps, const char *host, __u32 backlog)
+{
+	struct cm_id id = ucma_new(ps);
+	int ret = listen_on(id, addr_ip(host, 0), backlog);
+
+	if (ret)
+		errx(1, "listen on %s: %s", host, strerror(-ret));
+	return id;
+}
+
+union addr addr_at(const char *host, struct cm_id listener)
+{
+	return addr_ip(host, addr_port(ucma_src(listener)));
+}
+
 /*
  * ib_cm refuses a QP number that is still in time-wait, perhaps from another
  * process. The clock is ahead of every earlier one: none takes 64 a millisecond.

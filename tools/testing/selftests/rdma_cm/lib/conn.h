@@ -31,6 +31,10 @@ int resolve_addr(struct cm_id id, union addr src, union addr dst);
 int resolve_route(struct cm_id id, union addr src, union addr dst);
 /* Binds, then listens. */
 int listen_on(struct cm_id id, union addr addr, __u32 backlog);
+/* A listener on a new file and a free port of @host; exits on failure. */
+struct cm_id listener_new(__u16 ps, const char *host, __u32 backlog);
+/* @host with the port of @listener. */
+union addr addr_at(const char *host, struct cm_id listener);
 
 /* A QP number that no connection of this boot has used. */
 __u32 fake_qpn(void);

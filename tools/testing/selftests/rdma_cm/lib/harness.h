@@ -17,7 +17,7 @@
 	{						\
 		topo_begin();				\
 		build();				\
-		return test_harness_run(argc, argv);	\
+		exit(test_harness_run(argc, argv));	\
 	}
 
 #endif

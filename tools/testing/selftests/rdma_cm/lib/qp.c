@@ -5,10 +5,6 @@
 
 #include "qp.h"
 
-/* Exported by libibverbs for librdmacm, but declared in no installed header. */
-void ibv_copy_qp_attr_from_kern(struct ibv_qp_attr *dst, struct ib_uverbs_qp_attr *src);
-void ibv_copy_ah_attr_from_kern(struct ibv_ah_attr *dst, struct ib_uverbs_ah_attr *src);
-
 static struct ibv_context *open_device(int index)
 {
 	struct ibv_device **list = ibv_get_device_list(NULL);

@@ -7,6 +7,10 @@
 
 #include <infiniband/verbs.h>
 
+/* Exported by libibverbs for librdmacm, but declared in no installed header. */
+void ibv_copy_qp_attr_from_kern(struct ibv_qp_attr *dst, struct ib_uverbs_qp_attr *src);
+void ibv_copy_ah_attr_from_kern(struct ibv_ah_attr *dst, struct ib_uverbs_ah_attr *src);
+
 #define QP_MESSAGE_SIZE	200
 #define QP_GRH_SIZE	40
 

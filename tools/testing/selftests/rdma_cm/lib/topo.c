@@ -214,3 +214,18 @@ void topo_basic(void)
 	topo_rdma_add("rxe0", "rxe", "rxe0_net");
 	topo_rdma_add("siw0", "siw", "siw0_net");
 }
+
+static void add_wired(const char *name, const char *type, const char *netdev, unsigned int net)
+{
+	topo_veth(netdev, net);
+	topo_ip_in(netdev, "address add 10.%1$u.0.2/24 dev peer\n"
+		   "address add fd00:%1$u::2/64 dev peer nodad", net);
+	topo_rdma_add(name, type, netdev);
+}
+
+void topo_wired(void)
+{
+	topo_basic();
+	add_wired("rxe1", "rxe", "rxe1_net", 4);
+	add_wired("siw1", "siw", "siw1_net", 5);
+}

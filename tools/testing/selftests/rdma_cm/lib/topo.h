@@ -25,6 +25,14 @@
 
 void topo_basic(void);
 
+/*
+ * topo_wired() adds links whose far ends answer ARP and NDP, and nothing else:
+ *
+ *   rxe1 - rxe1_net (veth) 10.4.0.1 ----- peer 10.4.0.2 fd00:4::2, netns rxe1_net
+ *   siw1 - siw1_net (veth) 10.5.0.1 ----- peer 10.5.0.2 fd00:5::2, netns siw1_net
+ */
+void topo_wired(void);
+
 /* Notes what exists, so that topo_end() removes the rest. Calls topo_end() at exit. */
 void topo_begin(void);
 /* Removes the RDMA devices, netdevs and named namespaces made since topo_begin(). */

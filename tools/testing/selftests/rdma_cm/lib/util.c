@@ -148,6 +148,12 @@ int klog_count(int fd)
 	return count;
 }
 
+void become_user(uid_t uid)
+{
+	if (setgid(uid) || setuid(uid))
+		err(1, "cannot become user %u", uid);
+}
+
 void fill_pattern(void *buf, size_t len, unsigned int seed)
 {
 	unsigned char *byte = buf;

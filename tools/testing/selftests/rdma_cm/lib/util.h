@@ -7,9 +7,7 @@
 #include <stddef.h>
 #include <unistd.h>
 
-#ifndef __printf
-#define __printf(a, b) __attribute__((__format__(printf, a, b)))
-#endif
+#include "kselftest.h"
 
 /* How long to wait for what must happen, and to watch for what must not. */
 #define DEADLINE_MS	30000
@@ -52,6 +50,9 @@ __printf(1, 2) const char *run_output(const char *fmt, ...);
 /* klog_count() prints and counts what the kernel has logged since klog_open(). */
 int klog_open(void);
 int klog_count(int fd);
+
+/* Becomes an ordinary user, for good; exits on failure. */
+void become_user(uid_t uid);
 
 /* Fills @buf with bytes that depend on @seed and on their position. */
 void fill_pattern(void *buf, size_t len, unsigned int seed);
