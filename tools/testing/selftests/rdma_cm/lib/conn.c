@@ -99,12 +99,22 @@ __u32 conn_server_qpn(struct conn *conn)
 	return end_qpn(conn->server, &conn->server_qp, conn->qp_type);
 }
 
-int conn_start(struct conn *conn, union addr src, union addr dst)
+static int start(struct conn *conn, union addr src, union addr dst, const void *data, __u8 len)
 {
 	if (!conn->client.fd)
 		conn->client = ucma_new(RDMA_PS_TCP);
 	return resolve_route(conn->client, src, dst) ?:
-	       ucma_connect(conn->client, ucma_param(conn_client_qpn(conn), NULL, 0));
+	       ucma_connect(conn->client, ucma_param(conn_client_qpn(conn), data, len));
+}
+
+int conn_start(struct conn *conn, union addr src, union addr dst)
+{
+	return start(conn, src, dst, NULL, 0);
+}
+
+int conn_start_with(struct conn *conn, union addr dst, const void *data, __u8 len)
+{
+	return start(conn, NO_ADDR, dst, data, len);
 }
 
 int conn_take(struct conn *conn, struct cm_id listener)
@@ -153,6 +163,19 @@ int conn_open(struct conn *conn, struct cm_id listener, union addr src, union ad
 	return conn_start(conn, src, dst) ?: conn_take(conn, listener) ?: conn_accept(conn);
 }
 
+int conn_serve(struct conn *conns, struct cm_id listener)
+{
+	struct conn taken = {};
+	int ret = conn_take(&taken, listener);
+	int index = taken.request.param.conn.private_data[0];
+
+	if (!ret) {
+		conns[index].server = taken.server;
+		ret = ucma_migrate(&conns[index].server, ucma_open()) ?: conn_accept(&conns[index]);
+	}
+	return ret > 0 ? -ECONNREFUSED : ret ?: index;
+}
+
 int conn_transfer(struct conn *conn)
 {
 	return qp_transfer(conn->client_qp, conn->server_qp) ?:
@@ -168,4 +191,20 @@ void conn_close(struct conn *conn)
 	qp_destroy(conn->client_qp);
 	qp_destroy(conn->server_qp);
 	memset(conn, 0, sizeof(*conn));
+}
+
+int round_trip(const char *host)
+{
+	struct cm_id listener = listener_new(RDMA_PS_TCP, host, 0);
+	struct conn conn = { .qp_type = IBV_QPT_RC };
+	int ret = conn_open(&conn, listener, NO_ADDR, ucma_src(listener)) ?: conn_transfer(&conn);
+
+	if (ret > 0)
+		ret = -ECONNREFUSED;
+	else if (!ret && ucma_device_index(conn.client) != ucma_device_index(conn.server))
+		ret = -EXDEV;
+	ret = ret ?: ucma_device_index(conn.client);
+	conn_close(&conn);
+	close(listener.fd);
+	return ret;
 }

@@ -44,6 +44,8 @@ __u32 conn_server_qpn(struct conn *conn);
 
 /* Resolves and connects conn->client, which is created on a new file if its fd is 0. */
 int conn_start(struct conn *conn, union addr src, union addr dst);
+/* Likewise with private data, and no source. */
+int conn_start_with(struct conn *conn, union addr dst, const void *data, __u8 len);
 /* Fetches the request into conn->request and conn->server, or the client's error. */
 int conn_take(struct conn *conn, struct cm_id listener);
 /* Once the server has accepted: takes both ends to ESTABLISHED. */
@@ -52,8 +54,18 @@ int conn_finish(struct conn *conn);
 int conn_accept(struct conn *conn);
 /* conn_start(), conn_take() and conn_accept(). */
 int conn_open(struct conn *conn, struct cm_id listener, union addr src, union addr dst);
+/*
+ * Accepts the next request, whose first byte of data is an index in @conns, onto
+ * a file of its own. Returns that index, or a negative errno.
+ */
+int conn_serve(struct conn *conns, struct cm_id listener);
 /* Moves a message each way; needs real QPs. */
 int conn_transfer(struct conn *conn);
+/*
+ * Listens on @host, connects to it and moves data. Returns the index of the
+ * device, or -EXDEV if the ends disagree on it, or -ECONNREFUSED for a reject.
+ */
+int round_trip(const char *host);
 /* Destroys the QPs and the server, closes the client's file and zeroes @conn. */
 void conn_close(struct conn *conn);
 

@@ -34,6 +34,12 @@ static struct kind {
 	{}
 };
 
+static struct {
+	const char *path;
+	long value;
+} old_sysctls[8];
+static size_t nr_sysctls;
+
 static pid_t owner;
 
 static bool existed(const struct kind *kind, const char *name)
@@ -55,7 +61,7 @@ static void remove_new(const struct kind *kind)
 	FILE *batch = NULL;
 
 	/* Deleting one netdev may take others with it, so errors are expected. */
-	snprintf(command, sizeof(command), "%s -force -batch - 2>/dev/null", kind->tool);
+	snprintf(command, sizeof(command), "%s --force --batch - 2>/dev/null", kind->tool);
 	for (int i = 0; i < count; i++) {
 		if (!existed(kind, now[i]->d_name)) {
 			batch = batch ?: popen(command, "w");
@@ -77,6 +83,8 @@ void topo_end(void)
 		return;
 	owner = 0;
 	topo_enter(NULL);
+	while (nr_sysctls--)
+		file_write(old_sysctls[nr_sysctls].path, "%ld", old_sysctls[nr_sysctls].value);
 	for (const struct kind *kind = kinds; kind->dir; kind++)
 		remove_new(kind);
 }
@@ -86,8 +94,19 @@ void topo_begin(void)
 	if (!owner)
 		atexit(topo_end);
 	owner = getpid();
+	nr_sysctls = 0;
 	for (struct kind *kind = kinds; kind->dir; kind++)
 		kind->nr_before = scandir(kind->dir, &kind->before, NULL, NULL);
+}
+
+void topo_sysctl(const char *path, long value)
+{
+	long old = file_read_long(path);
+
+	if (nr_sysctls == ARRAY_SIZE(old_sysctls) || file_write(path, "%ld", value))
+		errx(1, "cannot set %s", path);
+	old_sysctls[nr_sysctls].path = path;
+	old_sysctls[nr_sysctls++].value = old;
 }
 
 static __printf(2, 0) void ip_batch(const char *netns, const char *fmt, va_list args)
@@ -146,6 +165,13 @@ void topo_veth(const char *netdev, unsigned int net)
 	topo_ip("netns add %s", netdev);
 	add_netdev(netdev, type, net);
 	topo_ip_in(netdev, "link set peer up\nlink set lo up");
+}
+
+void topo_wait_peer(const char *netdev, const char *ip)
+{
+	if (!WAIT_FOR(!run("exec ping -qn -c 1 -W 0.5 -I %s %s >/dev/null 2>&1", netdev, ip)))
+		errx(1, "%s does not answer on %s", ip, netdev);
+	topo_ip("neighbour flush dev %s", netdev);
 }
 
 void topo_enter(const char *netns)
@@ -228,4 +254,6 @@ void topo_wired(void)
 	topo_basic();
 	add_wired("rxe1", "rxe", "rxe1_net", 4);
 	add_wired("siw1", "siw", "siw1_net", 5);
+	topo_wait_peer("rxe1_net", "fd00:4::2");
+	topo_wait_peer("siw1_net", "fd00:5::2");
 }

@@ -38,6 +38,9 @@ void topo_begin(void);
 /* Removes the RDMA devices, netdevs and named namespaces made since topo_begin(). */
 void topo_end(void);
 
+/* Sets a sysctl, given by its path, until topo_end(). */
+void topo_sysctl(const char *path, long value);
+
 /* Runs lines of ip(8) commands in one process: VLANs, bonds, VRFs, routes. */
 __printf(1, 2) void topo_ip(const char *fmt, ...);
 /* A dummy netdev that is up, with 10.@net.0.1/24 and fd00:@net::1/64. */
@@ -49,6 +52,8 @@ void topo_dummy(const char *netdev, unsigned int net);
 void topo_veth(const char *netdev, unsigned int net);
 /* Like topo_ip(), in the named namespace. */
 __printf(2, 3) void topo_ip_in(const char *netns, const char *fmt, ...);
+/* A new link drops packets for a moment. Waits that out, and forgets the neighbour. */
+void topo_wait_peer(const char *netdev, const char *ip);
 /* Moves this thread to the named namespace, or for NULL to that of process 1. */
 void topo_enter(const char *netns);
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The fixture "each": runs a test on rxe0 and on siw0, with a listener ready. */
+/*
+ * The fixture "each" runs a test on rxe0 and on siw0, with a listener ready;
+ * "scratch" runs it once. Both remove the devices that the test adds.
+ */
 #ifndef SELFTESTS_RDMA_CM_TRANSPORTS_H
 #define SELFTESTS_RDMA_CM_TRANSPORTS_H
 
@@ -20,7 +23,7 @@ FIXTURE_VARIANT(each) {
 	const char *netdev;
 	const char *ip4;
 	const char *ip6;
-	/* The status of REJECTED for a closed port, and for a refusal. */
+	/* How a connect ends at a closed port, and when it is rejected. */
 	int closed;
 	int refused;
 	/* The link that topo_wired() adds. */
@@ -38,12 +41,13 @@ FIXTURE_VARIANT_ADD(each, rxe) {
 FIXTURE_VARIANT_ADD(each, siw) {
 	.iwarp = true,
 	.type = "siw", .device = "siw0", .netdev = "siw0_net", .ip4 = SIW_IP4, .ip6 = SIW_IP6,
-	.closed = -ECONNREFUSED, .refused = -ECONNREFUSED,
+	.closed = -ECONNREFUSED, .refused = -ECONNRESET,
 	.wired_device = "siw1", .wired_netdev = "siw1_net", .wired_net = 5,
 };
 
 FIXTURE_SETUP(each)
 {
+	topo_begin();
 	self->listener = listener_new(RDMA_PS_TCP, variant->ip4, 0);
 	self->dst = ucma_src(self->listener);
 }
@@ -51,7 +55,20 @@ FIXTURE_SETUP(each)
 FIXTURE_TEARDOWN(each)
 {
 	conn_close(&self->conn);
-	close(self->listener.fd);
+	topo_end();
+}
+
+FIXTURE(scratch) {
+};
+
+FIXTURE_SETUP(scratch)
+{
+	topo_begin();
+}
+
+FIXTURE_TEARDOWN(scratch)
+{
+	topo_end();
 }
 
 #endif
