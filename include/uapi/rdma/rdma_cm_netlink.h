@@ -141,7 +141,7 @@ enum rdma_cm_reason {
 	RDMA_CM_R_TRANSPORT_ERROR,	/* the transport's own errno */
 	RDMA_CM_R_QKEY_MISMATCH,
 	RDMA_CM_R_PEER_NO_LISTENER,
-	RDMA_CM_R_PEER_REJECTED,	/* on the IW CM, a closed port too */
+	RDMA_CM_R_PEER_REJECTED,
 	RDMA_CM_R_PEER_TIMEOUT,		/* VALUE: ms waited */
 	RDMA_CM_R_PEER_LEFT,		/* before we accepted, rejected or disconnected */
 	RDMA_CM_R_NEIGH_CHANGED,

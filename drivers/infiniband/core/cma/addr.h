@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Socket addresses of the three families that an id can hold. */
+#ifndef CMA_ADDR_H
+#define CMA_ADDR_H
+
+#include <rdma/ib.h>
+#include <rdma/rdma_cm.h>
+
+union cma_addr {
+	struct sockaddr sa;
+	struct sockaddr_in in;
+	struct sockaddr_in6 in6;
+	struct sockaddr_ib ib;
+};
+
+static inline bool cma_addr_is_ib(const union cma_addr *addr)
+{
+	return addr->sa.sa_family == AF_IB;
+}
+
+/* Whether this is an IPv4 address in IPv6 clothes, ::ffff:a.b.c.d. */
+static inline bool cma_addr_is_mapped(const union cma_addr *addr)
+{
+	return addr->sa.sa_family == AF_INET6 && ipv6_addr_v4mapped(&addr->in6.sin6_addr);
+}
+
+static inline bool cma_addr_needs_scope(const union cma_addr *addr)
+{
+	return addr->sa.sa_family == AF_INET6 &&
+	       (ipv6_addr_type(&addr->in6.sin6_addr) & IPV6_ADDR_LINKLOCAL);
+}
+
+/* A service ID is a port space with a port in its low bits. */
+#define CMA_SID_PORT_BITS	16
+
+static inline u16 cma_addr_port(const union cma_addr *addr)
+{
+	switch (addr->sa.sa_family) {
+	case AF_INET:
+		return ntohs(addr->in.sin_port);
+	case AF_INET6:
+		return ntohs(addr->in6.sin6_port);
+	case AF_IB:
+		return (u16)be64_to_cpu(addr->ib.sib_sid & addr->ib.sib_sid_mask);
+	}
+	return 0;
+}
+
+void cma_addr_copy(union cma_addr *to, const struct sockaddr *from);
+void cma_addr_set_port(union cma_addr *addr, u16 port);
+void cma_addr_set_loopback(union cma_addr *addr);
+void cma_addr_set_scope(union cma_addr *addr, int ifindex);
+bool cma_addr_is_zero(const union cma_addr *addr);
+bool cma_addr_is_loopback(const union cma_addr *addr);
+bool cma_addr_is_wild(const union cma_addr *addr);
+bool cma_addr_equal(const union cma_addr *a, const union cma_addr *b);
+bool cma_addr_same_link(const union cma_addr *a, const union cma_addr *b);
+void cma_addr_to_gid(const union cma_addr *addr, union ib_gid *gid);
+void cma_addr_to_ip(const union cma_addr *addr, union cma_addr *ip);
+void cma_addr_from_ip(union cma_addr *addr, const union cma_addr *ip);
+
+#endif /* CMA_ADDR_H */

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The one question about a port's transport: asked once, and only by capability. */
+#include "backends.h"
+
+struct ib_sa_client cma_sa_client;
+
+static bool cma_port_has_gid_type(const struct cma_port *port, enum ib_gid_type type)
+{
+	return roce_gid_type_mask_support(port->device, port->num) & BIT(type);
+}
+
+void cma_select_backends(struct cma_port *port)
+{
+	struct ib_device *device = port->device;
+
+	if (rdma_cap_ib_cm(device, port->num)) {
+		if (rdma_cap_ib_sa(device, port->num))
+			port->link = &cma_ib_link;
+		else if (rdma_cap_eth_ah(device, port->num))
+			port->link = &cma_roce_link;
+		port->conn = port->link ? &cma_ib_conn : NULL;
+		port->transport = RDMA_TRANSPORT_IB;
+	} else if (rdma_cap_iw_cm(device, port->num)) {
+		port->link = &cma_ip_link;
+		port->conn = &cma_iw_conn;
+		port->transport = RDMA_TRANSPORT_IWARP;
+	}
+
+	if (cma_port_has_gid_type(port, IB_GID_TYPE_ROCE_UDP_ENCAP))
+		port->gid_type = IB_GID_TYPE_ROCE_UDP_ENCAP;
+	else if (cma_port_has_gid_type(port, IB_GID_TYPE_ROCE))
+		port->gid_type = IB_GID_TYPE_ROCE;
+}
+
+/* InfiniBand and RoCE v1 go by one name, so the port decides which is meant. */
+int cma_port_set_gid_type(struct cma_port *port, enum ib_gid_type type)
+{
+	if (type == IB_GID_TYPE_IB && port->link == &cma_roce_link)
+		type = IB_GID_TYPE_ROCE;
+	if (!cma_port_has_gid_type(port, type))
+		return -EINVAL;
+	WRITE_ONCE(port->gid_type, type);
+	return 0;
+}
+
+bool cma_node_type_is_valid(u8 type)
+{
+	return type == RDMA_NODE_UNSPECIFIED || type == RDMA_NODE_IB_CA || type == RDMA_NODE_RNIC;
+}
+
+/* For clients that ask by node type. An id starts with 0, which is no limit either. */
+bool cma_port_has_node_type(const struct cma_port *port, u8 type)
+{
+	return !type || type == RDMA_NODE_UNSPECIFIED || type == port->device->node_type;
+}
+
+int __init cma_backends_init(void)
+{
+	ib_sa_register_client(&cma_sa_client);
+	return 0;
+}
+
+/* Waits for the callbacks of cancelled queries. */
+void cma_backends_exit(void)
+{
+	ib_sa_unregister_client(&cma_sa_client);
+}

@@ -1,0 +1,276 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Making and destroying ids. */
+#include <linux/memcontrol.h>
+#include <linux/nsproxy.h>
+#include <linux/sched/mm.h>
+
+#include "core.h"
+#include "trace.h"
+#include "user.h"
+
+static struct kmem_cache *cma_id_cache;
+
+static void cma_id_reap(struct work_struct *work);
+
+/* Takes its own references on @net and on what @owner holds. */
+static struct cma_id *cma_id_alloc(struct net *net, const struct cma_owner *owner)
+{
+	struct mem_cgroup *old_memcg = set_active_memcg(owner->memcg);
+	struct cma_id *id;
+
+	id = kmem_cache_zalloc(cma_id_cache, owner->pid ? CMA_GFP_USER : GFP_KERNEL);
+	set_active_memcg(old_memcg);
+	if (!id)
+		return NULL;
+
+	mutex_init(&id->handler_lock);
+	mutex_init(&id->lock);
+	refcount_set(&id->refs, 1);
+	INIT_LIST_HEAD(&id->port_node);
+	INIT_LIST_HEAD(&id->groups);
+	INIT_LIST_HEAD(&id->groups_ready);
+	INIT_WORK(&id->reap, cma_id_reap);
+	cma_event_setup(id);
+	id->psn = get_random_u32() & GENMASK(23, 0);
+	id->owner = *owner;
+	get_pid(owner->pid);
+	cma_memcg_get(owner->memcg);
+	cma_link_addr(id)->net = get_net(net);
+	return id;
+}
+
+void cma_id_put(struct cma_id *id)
+{
+	if (!refcount_dec_and_test(&id->refs))
+		return;
+	mem_cgroup_put(id->owner.memcg);
+	put_pid(id->owner.pid);
+	put_net(cma_id_net(id));
+	kmem_cache_free(cma_id_cache, id);
+}
+
+/* Lists the id in its namespace; on failure the id is gone. */
+static int cma_id_publish(struct cma_id *id)
+{
+	struct cma_net *cn = cma_net(cma_id_net(id));
+	int err;
+
+	xa_lock(&cn->ids);
+	id->cookie = ++cn->last_cookie;
+	err = __xa_alloc(&cn->ids, &id->index, id, xa_limit_31b, GFP_KERNEL);
+	xa_unlock(&cn->ids);
+	if (err)
+		cma_id_put(id);
+	else
+		cma_count(cma_id_net(id), RDMA_CM_C_IDS_CREATED);
+	return err;
+}
+
+static struct rdma_cm_id *cma_id_create(struct net *net, const struct cma_owner *owner,
+					rdma_cm_event_handler handler, void *context,
+					enum rdma_ucm_port_space ps, enum ib_qp_type qp_type)
+{
+	struct cma_id *id = cma_id_alloc(net, owner);
+	struct cma_net *cn = cma_net(net);
+
+	if (id) {
+		id->pub.event_handler = handler;
+		id->pub.context = context;
+		id->pub.ps = ps;
+		id->pub.qp_type = qp_type;
+		id->connect_timeout = READ_ONCE(cn->connect_timeout);
+		id->keepalive = READ_ONCE(cn->keepalive);
+	}
+	if (!id || cma_id_publish(id)) {
+		struct cma_why why = { .reason = RDMA_CM_R_NO_MEMORY, .status = -ENOMEM };
+
+		return ERR_PTR(cma_record(net, NULL, &why));
+	}
+	/* Our copy of the name: an id can outlive the module that made it. */
+	cma_view_init(&id->view, owner->pid ? NULL : id->owner.name);
+	return &id->pub;
+}
+
+/**
+ * __rdma_create_kernel_id() - make an id; use it through rdma_create_id()
+ * @net: the namespace of its ports and routes, held until the id is destroyed
+ * @event_handler: called for each event, one at a time and in order; it may sleep,
+ *	and destroys the id by returning non-zero
+ * @context: the client's own
+ * @ps: the port space
+ * @qp_type: the kind of QP that it will connect
+ * @caller: the owner's name, for listings
+ *
+ * Return: the id, or an ERR_PTR().
+ */
+struct rdma_cm_id *__rdma_create_kernel_id(struct net *net, rdma_cm_event_handler event_handler,
+					   void *context, enum rdma_ucm_port_space ps,
+					   enum ib_qp_type qp_type, const char *caller)
+{
+	struct cma_owner owner = { .uid = GLOBAL_ROOT_UID };
+
+	strscpy(owner.name, caller ?: "", sizeof(owner.name));
+	return cma_id_create(net, &owner, event_handler, context, ps, qp_type);
+}
+EXPORT_SYMBOL(__rdma_create_kernel_id);
+
+/**
+ * rdma_create_user_id() - make an id on behalf of the calling process
+ * @event_handler: as for __rdma_create_kernel_id()
+ * @context: the client's own
+ * @ps: the port space
+ * @qp_type: the kind of QP that it will connect
+ *
+ * The id lives in the process's namespace, and is charged to its memory cgroup.
+ *
+ * Return: the id, or an ERR_PTR().
+ */
+struct rdma_cm_id *rdma_create_user_id(rdma_cm_event_handler event_handler, void *context,
+				       enum rdma_ucm_port_space ps, enum ib_qp_type qp_type)
+{
+	struct cma_owner owner = {
+		.pid = task_tgid(current),
+		.memcg = get_mem_cgroup_from_mm(current->mm),
+		.uid = current_euid(),
+	};
+	struct rdma_cm_id *cm_id;
+
+	memcpy(owner.name, current->comm, TASK_COMM_LEN);
+	cm_id = cma_id_create(current->nsproxy->net_ns, &owner, event_handler, context, ps,
+			      qp_type);
+	mem_cgroup_put(owner.memcg);
+	return cm_id;
+}
+EXPORT_SYMBOL(rdma_create_user_id);
+
+struct cma_id *cma_id_create_child(struct cma_id *listener, enum ib_qp_type qp_type)
+{
+	struct cma_id *id = cma_id_alloc(cma_id_net(listener), &listener->owner);
+
+	if (!id)
+		return NULL;
+	id->pub.event_handler = listener->pub.event_handler;
+	id->pub.context = listener->pub.context;
+	id->pub.ps = listener->pub.ps;
+	id->pub.qp_type = qp_type;
+	id->connect_timeout = READ_ONCE(listener->connect_timeout);
+	id->keepalive = READ_ONCE(listener->keepalive);
+	if (cma_id_publish(id))
+		return NULL;
+	cma_view_init_child(&id->view, &listener->view, id->owner.name);
+	return id;
+}
+
+/* Ends all that could raise a local event. The id is no longer live, so none restarts. */
+void cma_id_cancel(struct cma_id *id)
+{
+	lockdep_assert_held(&id->lock);
+
+	if (id->query && id->state == RDMA_CM_S_ADDR_QUERY)
+		cma_resolve_cancel(id);
+	else if (id->query && id->state == RDMA_CM_S_SERVICE_QUERY)
+		cma_service_cancel(id);
+	else if (id->query)
+		id->port->link->cancel_route(id);
+	cma_neigh_forget(id);
+	cma_keepalive_leave(id);
+}
+
+/* Returns true to the one caller that must now tear the id down. */
+bool cma_id_kill(struct cma_id *id)
+{
+	bool first;
+
+	lockdep_assert_held(&id->handler_lock);
+
+	mutex_lock(&id->lock);
+	if (id->state == RDMA_CM_S_REQUESTED && cma_test(id, CMA_F_UNANSWERED) &&
+	    !id->last_reason)
+		cma_fail(id, RDMA_CM_R_LOCAL_REJECT, -ECONNREFUSED);
+	cma_id_cancel(id);
+	first = cma_apply(id, CMA_I_DESTROY);
+	mutex_unlock(&id->lock);
+	return first;
+}
+
+/*
+ * Releases what the id holds, whatever its addresses say by now. Several steps
+ * wait for callbacks that take the id's locks, so none may be held.
+ */
+void cma_id_teardown(struct cma_id *id)
+{
+	struct net *net = cma_id_net(id);
+
+	trace_cm_id_destroy(id);
+	timer_delete_sync(&id->timer);
+	cma_listen_stop(id);
+	/* ib_core's readers look at the device and the lower id. */
+	cma_view_del(&id->view);
+	xa_erase(&cma_net(net)->ids, id->index);
+	if (id->lower)
+		id->conn->release(id->lower);
+	cma_group_leave_all(id);
+	cma_ps_release(id);
+	cma_path_free(id);
+	cma_service_free(id);
+	cma_detach(id);
+	cma_count(net, RDMA_CM_C_IDS_DESTROYED);
+	cma_id_put(id);
+}
+
+static void cma_id_reap(struct work_struct *work)
+{
+	struct cma_id *id = container_of(work, struct cma_id, reap);
+
+	/* Let the thread that condemned the id get out of it. */
+	mutex_lock(&id->handler_lock);
+	mutex_unlock(&id->handler_lock);
+	cma_id_teardown(id);
+}
+
+/*
+ * A handler has returned non-zero. We may be inside a callback of the lower id,
+ * which cannot be destroyed from there, so the teardown runs elsewhere.
+ */
+void cma_id_condemn(struct cma_id *id)
+{
+	if (cma_id_kill(id))
+		queue_work(cma_slow_wq, &id->reap);
+}
+
+/**
+ * rdma_destroy_id() - destroy an id
+ * @cm_id: the id; its QP, if any, is left alone
+ *
+ * Waits for a running handler, cancels what is in flight, leaves all groups and
+ * frees the port. No handler runs afterwards. Not for use in the id's own handler,
+ * nor on a listener in the handler of its request.
+ */
+void rdma_destroy_id(struct rdma_cm_id *cm_id)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+	bool ours;
+
+	/* A handler that we wait for may condemn the id itself. */
+	cma_id_get(id);
+	mutex_lock(&id->handler_lock);
+	ours = cma_id_kill(id);
+	mutex_unlock(&id->handler_lock);
+	if (ours)
+		cma_id_teardown(id);
+	else
+		flush_work(&id->reap);
+	cma_id_put(id);
+}
+EXPORT_SYMBOL(rdma_destroy_id);
+
+int __init cma_id_init(void)
+{
+	cma_id_cache = KMEM_CACHE(cma_id, 0);
+	return cma_id_cache ? 0 : -ENOMEM;
+}
+
+void cma_id_exit(void)
+{
+	kmem_cache_destroy(cma_id_cache);
+}

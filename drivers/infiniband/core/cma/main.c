@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The RDMA connection manager: loading and unloading. */
+#include <linux/module.h>
+
+#include "core.h"
+
+#define CREATE_TRACE_POINTS
+#include "trace.h"
+
+/* Each part may use those before it, until its own exit has returned. */
+static const struct {
+	int (*init)(void);
+	void (*exit)(void);
+} cma_parts[] __refconst = {
+	{ cma_id_init, cma_id_exit },
+	{ cma_ps_init, cma_ps_exit },
+	{ cma_netns_init, cma_netns_exit },
+	{ cma_netlink_init, cma_netlink_exit },
+	{ cma_event_init, cma_event_exit },
+	{ cma_neigh_init, cma_neigh_exit },
+	{ cma_backends_init, cma_backends_exit },
+	{ cma_device_init, cma_device_exit },
+	{ cma_configfs_init, cma_configfs_exit },
+};
+
+static void cma_unwind(unsigned int count)
+{
+	while (count--)
+		cma_parts[count].exit();
+}
+
+static int __init cma_init(void)
+{
+	unsigned int i;
+	int err;
+
+	for (i = 0; i < ARRAY_SIZE(cma_parts); i++) {
+		err = cma_parts[i].init();
+		if (err) {
+			cma_unwind(i);
+			return err;
+		}
+	}
+	return 0;
+}
+module_init(cma_init);
+
+static void __exit cma_exit(void)
+{
+	cma_unwind(ARRAY_SIZE(cma_parts));
+}
+module_exit(cma_exit);
+
+MODULE_DESCRIPTION("RDMA connection manager (rdma-cm-ng)");
+MODULE_VERSION("ng");
+MODULE_LICENSE("GPL");

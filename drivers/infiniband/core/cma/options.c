@@ -1,0 +1,266 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Setting an id's options, and reading what it has found. */
+#include "core.h"
+
+#define CMA_RNR_TIMER_MAX	31
+
+static void cma_set_byte(struct cma_id *id, u8 *field, u8 value, enum cma_flag is_set)
+{
+	mutex_lock(&id->lock);
+	WRITE_ONCE(*field, value);
+	set_bit(is_set, &id->flags);
+	mutex_unlock(&id->lock);
+}
+
+/**
+ * rdma_set_service_type() - set the type of service
+ * @cm_id: an id that has yet to resolve its route, or to listen
+ * @tos: the IP TOS byte, or InfiniBand's QoS class; it beats the port's default
+ */
+void rdma_set_service_type(struct rdma_cm_id *cm_id, int tos)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+
+	cma_set_byte(id, &id->tos, tos, CMA_F_TOS_SET);
+}
+EXPORT_SYMBOL(rdma_set_service_type);
+
+/**
+ * rdma_set_ack_timeout() - set the QP's ACK timeout
+ * @cm_id: an RC or XRC initiator id, before it connects or accepts
+ * @timeout: 4.096 us times 2 to this power
+ *
+ * Return: 0, or -EINVAL for another QP type.
+ */
+int rdma_set_ack_timeout(struct rdma_cm_id *cm_id, u8 timeout)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+
+	if (cm_id->qp_type != IB_QPT_RC && cm_id->qp_type != IB_QPT_XRC_INI)
+		return -EINVAL;
+	cma_set_byte(id, &id->ack_timeout, timeout, CMA_F_ACK_TIMEOUT_SET);
+	return 0;
+}
+EXPORT_SYMBOL(rdma_set_ack_timeout);
+
+/**
+ * rdma_set_min_rnr_timer() - set how long a sender waits when we have no receive posted
+ * @cm_id: an RC or XRC target id, before it connects or accepts
+ * @min_rnr_timer: 0 to 31, in InfiniBand's coding; 0, the default, is 655 ms
+ *
+ * Return: 0 or -EINVAL.
+ */
+int rdma_set_min_rnr_timer(struct rdma_cm_id *cm_id, u8 min_rnr_timer)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+
+	if (min_rnr_timer > CMA_RNR_TIMER_MAX ||
+	    (cm_id->qp_type != IB_QPT_RC && cm_id->qp_type != IB_QPT_XRC_TGT))
+		return -EINVAL;
+	cma_set_byte(id, &id->rnr_timer, min_rnr_timer, CMA_F_RNR_TIMER_SET);
+	return 0;
+}
+EXPORT_SYMBOL(rdma_set_min_rnr_timer);
+
+/**
+ * rdma_set_reuseaddr() - let ids that all set this share an address and port
+ * @cm_id: an id that is not listening; to turn it off, one that is not bound
+ * @reuse: on or off
+ *
+ * Does not sleep.
+ *
+ * Return: 0 or -EINVAL.
+ */
+int rdma_set_reuseaddr(struct rdma_cm_id *cm_id, int reuse)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+	enum rdma_cm_id_state state = cma_state(id);
+
+	if (reuse ? state == RDMA_CM_S_LISTEN : state != RDMA_CM_S_IDLE)
+		return -EINVAL;
+	assign_bit(CMA_F_REUSEADDR, &id->flags, reuse);
+	return 0;
+}
+EXPORT_SYMBOL(rdma_set_reuseaddr);
+
+/**
+ * rdma_set_afonly() - keep a wildcard listener to its own address family
+ * @cm_id: an id that is at most bound
+ * @afonly: on or off; the default is on for IPv4, and net.ipv6.bindv6only for IPv6
+ *
+ * Does not sleep.
+ *
+ * Return: 0 or -EINVAL.
+ */
+int rdma_set_afonly(struct rdma_cm_id *cm_id, int afonly)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+	enum rdma_cm_id_state state = cma_state(id);
+
+	if (state != RDMA_CM_S_IDLE && state != RDMA_CM_S_BOUND)
+		return -EINVAL;
+	set_bit(CMA_F_AFONLY_SET, &id->flags);
+	assign_bit(CMA_F_AFONLY, &id->flags, afonly);
+	return 0;
+}
+EXPORT_SYMBOL(rdma_set_afonly);
+
+/**
+ * rdma_set_qp_type() - choose between RC and UC after the id was made
+ * @cm_id: an id of the TCP port space that is not bound yet
+ * @qp_type: IB_QPT_RC or IB_QPT_UC
+ *
+ * Return: 0 or -EINVAL.
+ */
+int rdma_set_qp_type(struct rdma_cm_id *cm_id, enum ib_qp_type qp_type)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+	int err;
+
+	if (cm_id->ps != RDMA_PS_TCP || (qp_type != IB_QPT_RC && qp_type != IB_QPT_UC))
+		return -EINVAL;
+
+	mutex_lock(&id->lock);
+	err = cma_check(id, CMA_I_BIND);
+	if (!err)
+		cm_id->qp_type = qp_type;
+	mutex_unlock(&id->lock);
+	return err;
+}
+EXPORT_SYMBOL_GPL(rdma_set_qp_type);
+
+/**
+ * rdma_restrict_device() - keep an id to one device
+ * @cm_id: an id that is not bound yet
+ * @device: the device, which the id does not hold until it uses it
+ * @port_num: one of its ports, or 0 for any
+ *
+ * Like SO_BINDTODEVICE, this steers the route lookup. It also limits a wildcard
+ * listener. An id that cannot use the device fails with -ENODEV; none moves.
+ *
+ * Return: 0; -EINVAL for a bound id or a port that the device lacks; -ENODEV for a
+ * device that has no connection manager.
+ */
+int rdma_restrict_device(struct rdma_cm_id *cm_id, struct ib_device *device, u32 port_num)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+	struct cma_port *port;
+	int err;
+
+	if (device && port_num && !rdma_is_port_valid(device, port_num))
+		return -EINVAL;
+	if (!device || !rdma_dev_access_netns(device, cma_id_net(id)))
+		return -ENODEV;
+	port = cma_port_get(device, port_num);
+	if (!port)
+		return -ENODEV;
+	cma_device_put(port->owner);
+
+	mutex_lock(&id->lock);
+	err = cma_check(id, CMA_I_BIND);
+	if (!err) {
+		id->only_device = device->index;
+		id->only_port = port_num;
+		set_bit(CMA_F_ONE_DEVICE, &id->flags);
+	}
+	mutex_unlock(&id->lock);
+	return err;
+}
+EXPORT_SYMBOL_GPL(rdma_restrict_device);
+
+/**
+ * rdma_restrict_node_type() - keep an id to one kind of device
+ * @cm_id: an id that is not bound yet
+ * @node_type: RDMA_NODE_IB_CA, RDMA_NODE_RNIC, or RDMA_NODE_UNSPECIFIED for any
+ *
+ * Return: 0; -EINVAL for another type; -EALREADY for a bound id.
+ */
+int rdma_restrict_node_type(struct rdma_cm_id *cm_id, u8 node_type)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+	int err = 0;
+
+	if (!cma_node_type_is_valid(node_type))
+		return -EINVAL;
+
+	mutex_lock(&id->lock);
+	if (cma_check(id, CMA_I_BIND))
+		err = -EALREADY;
+	else
+		id->only_node_type = node_type;
+	mutex_unlock(&id->lock);
+	return err;
+}
+EXPORT_SYMBOL(rdma_restrict_node_type);
+
+/**
+ * rdma_get_service_id() - the InfiniBand service ID of an address
+ * @cm_id: gives the port space
+ * @addr: gives the port; AF_IB has a service ID of its own
+ *
+ * Return: the service ID.
+ */
+__be64 rdma_get_service_id(struct rdma_cm_id *cm_id, struct sockaddr *addr)
+{
+	const union cma_addr *any = (const union cma_addr *)addr;
+
+	if (cma_addr_is_ib(any))
+		return any->ib.sib_sid;
+	return cpu_to_be64(((u64)cm_id->ps << CMA_SID_PORT_BITS) + cma_addr_port(any));
+}
+EXPORT_SYMBOL(rdma_get_service_id);
+
+/**
+ * rdma_read_gids() - the GIDs of both ends
+ * @cm_id: the id; without a device both are zero
+ * @sgid: for ours, or NULL
+ * @dgid: for the peer's, or NULL
+ */
+void rdma_read_gids(struct rdma_cm_id *cm_id, union ib_gid *sgid, union ib_gid *dgid)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+	union ib_gid ours = {}, theirs = {};
+
+	/* Pairs with cma_attach(). */
+	if (smp_load_acquire(&id->port))
+		id->port->link->read_gids(id, &ours, &theirs);
+	if (sgid)
+		*sgid = ours;
+	if (dgid)
+		*dgid = theirs;
+}
+EXPORT_SYMBOL(rdma_read_gids);
+
+/**
+ * rdma_reject_msg() - a reject status in words
+ * @cm_id: the id that was rejected
+ * @reason: the event's status
+ *
+ * Return: a constant string.
+ */
+const char *__attribute_const__ rdma_reject_msg(struct rdma_cm_id *cm_id, int reason)
+{
+	const struct cma_conn_ops *conn = to_cma_id(cm_id)->conn;
+
+	return conn ? conn->reject_msg(reason) : "unrecognized transport";
+}
+EXPORT_SYMBOL(rdma_reject_msg);
+
+/**
+ * rdma_consumer_reject_data() - what the peer's client sent with its reject
+ * @cm_id: the id that was rejected
+ * @ev: the REJECTED event
+ * @data_len: set to the data's length
+ *
+ * Return: the data, or NULL if it was not the client that rejected.
+ */
+const void *rdma_consumer_reject_data(struct rdma_cm_id *cm_id, struct rdma_cm_event *ev,
+				      u8 *data_len)
+{
+	const struct cma_conn_ops *conn = to_cma_id(cm_id)->conn;
+	bool has_data = conn && ev->status == conn->consumer_reject;
+
+	*data_len = has_data ? ev->param.conn.private_data_len : 0;
+	return has_data ? ev->param.conn.private_data : NULL;
+}
+EXPORT_SYMBOL(rdma_consumer_reject_data);

@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Route resolution: the three ways in which an id gets its path. */
+#include <rdma/ib_cache.h>
+
+#include "core.h"
+
+/* The usual single path lives in the id itself. */
+int cma_path_store(struct cma_id *id, const struct sa_path_rec *path,
+		   const struct sa_path_rec *alt)
+{
+	struct rdma_route *route = &id->pub.route;
+	struct sa_path_rec *paths = &id->view.path;
+
+	if (alt) {
+		paths = kmalloc_array(2, sizeof(*paths), GFP_KERNEL_ACCOUNT);
+		if (!paths)
+			return -ENOMEM;
+		paths[1] = *alt;
+	}
+	paths[0] = *path;
+	route->path_rec = paths;
+	route->num_pri_alt_paths = alt ? 2 : 1;
+	return 0;
+}
+
+/* Paths for the data of each direction, where the fabric has them; either may be NULL. */
+int cma_path_store_directed(struct cma_id *id, const struct sa_path_rec *inbound,
+			    const struct sa_path_rec *outbound)
+{
+	struct rdma_route *route = &id->pub.route;
+
+	if (inbound)
+		route->path_rec_inbound = kmemdup(inbound, sizeof(*inbound), GFP_KERNEL);
+	if (outbound)
+		route->path_rec_outbound = kmemdup(outbound, sizeof(*outbound), GFP_KERNEL);
+	if (!inbound == !route->path_rec_inbound && !outbound == !route->path_rec_outbound)
+		return 0;
+	cma_path_free(id);
+	return -ENOMEM;
+}
+
+void cma_path_free(struct cma_id *id)
+{
+	struct rdma_route *route = &id->pub.route;
+
+	if (route->path_rec != &id->view.path)
+		kfree(route->path_rec);
+	kfree(route->path_rec_inbound);
+	kfree(route->path_rec_outbound);
+	route->num_pri_alt_paths = 0;
+	route->path_rec = NULL;
+	route->path_rec_inbound = NULL;
+	route->path_rec_outbound = NULL;
+}
+
+void cma_path_progress(struct cma_id *id)
+{
+	int err = 0;
+
+	mutex_lock(&id->lock);
+	if (id->query)
+		err = id->port->link->route_result(id);
+	if (!err)
+		cma_count_latency(id, RDMA_CM_L_RESOLVE_ROUTE);
+	if (err != -EINPROGRESS)
+		cma_apply(id, err ? CMA_I_ROUTE_FAILED : CMA_I_ROUTE_FOUND);
+	mutex_unlock(&id->lock);
+
+	if (err != -EINPROGRESS)
+		cma_report_status(id, err ? RDMA_CM_EVENT_ROUTE_ERROR :
+					    RDMA_CM_EVENT_ROUTE_RESOLVED, err);
+}
+
+/**
+ * rdma_resolve_route() - find the path to a resolved address
+ * @cm_id: an id that has had ADDR_RESOLVED
+ * @timeout_ms: how long to wait for the subnet administrator; not 0
+ *
+ * Ids that ask for the same path at the same time share one query.
+ *
+ * Return: 0, and ROUTE_RESOLVED or ROUTE_ERROR follows; or an error, with no event.
+ */
+int rdma_resolve_route(struct rdma_cm_id *cm_id, unsigned long timeout_ms)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+	int err;
+
+	if (!timeout_ms)
+		return -EINVAL;
+
+	mutex_lock(&id->lock);
+	err = cma_check(id, CMA_I_RESOLVE_ROUTE);
+	if (!err) {
+		id->started = local_clock();
+		err = id->port->link->resolve_route(id, timeout_ms);
+	}
+	if (!err || err == -EINPROGRESS)
+		cma_apply(id, CMA_I_RESOLVE_ROUTE);
+	if (!err)
+		cma_post_answer(id);
+	mutex_unlock(&id->lock);
+	return err == -EINPROGRESS ? 0 : err;
+}
+EXPORT_SYMBOL(rdma_resolve_route);
+
+/**
+ * rdma_set_ib_path() - supply the path instead of resolving it
+ * @cm_id: an id that has had ADDR_RESOLVED
+ * @path_rec: the path, which is copied
+ *
+ * Return: 0, and the id can connect; there is no event.
+ */
+int rdma_set_ib_path(struct rdma_cm_id *cm_id, struct sa_path_rec *path_rec)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+	struct sa_path_rec path = *path_rec;
+	int err;
+
+	mutex_lock(&id->lock);
+	err = cma_check(id, CMA_I_SET_PATH);
+	if (!err && id->port->link->adopt_path)
+		err = id->port->link->adopt_path(id, &path);
+	if (!err) {
+		cma_path_store(id, &path, NULL);
+		cma_apply(id, CMA_I_SET_PATH);
+	}
+	mutex_unlock(&id->lock);
+	return err;
+}
+EXPORT_SYMBOL(rdma_set_ib_path);
+
+/* Only an active id's route leads from us to a listener. It no longer changes. */
+static bool cma_has_route(struct cma_id *id)
+{
+	bool found;
+
+	mutex_lock(&id->lock);
+	found = id->state == RDMA_CM_S_ROUTE_RESOLVED ||
+		(cma_is_live(id) && cma_test(id, CMA_F_ACTIVE));
+	mutex_unlock(&id->lock);
+	return found;
+}
+
+static int cma_path_copy(struct cma_id *id, struct cma_id *from)
+{
+	struct cma_source source = { .port = from->port, .addr = *cma_link_addr(from) };
+	const struct rdma_route *route = &from->pub.route;
+	union cma_addr src = *cma_src(from);
+	int err;
+
+	if (!cma_may_use(id, source.port))
+		return cma_fail(id, RDMA_CM_R_DEVICE_RESTRICTED, -ENODEV, .port = source.port);
+	err = cma_path_store_directed(id, route->path_rec_inbound, route->path_rec_outbound);
+	if (err)
+		return cma_fail(id, RDMA_CM_R_NO_MEMORY, err);
+
+	cma_device_get(source.port->owner);
+	if (source.addr.sgid_attr)
+		rdma_hold_gid_attr(source.addr.sgid_attr);
+	cma_addr_set_port(&src, 0);
+	err = cma_bind_source(id, &src, cma_dst(from), &source);
+	if (err) {
+		cma_path_free(id);
+		return err;
+	}
+
+	assign_bit(CMA_F_LOOPBACK, &id->flags, cma_test(from, CMA_F_LOOPBACK));
+	if (route->path_rec)
+		cma_path_store(id, route->path_rec, NULL);
+	if (id->port->link->copied_route)
+		id->port->link->copied_route(id);
+	cma_apply(id, CMA_I_COPY_ROUTE);
+	return 0;
+}
+
+/**
+ * rdma_copy_route() - give a new id the device and route of another
+ * @cm_id: an id that is not bound yet
+ * @from: an active id of the same namespace and port space, whose route is resolved
+ *
+ * @cm_id gets a port of its own and can connect at once, so that the queues of a
+ * multi-queue client cost one lookup between them. There is no event.
+ *
+ * Return: 0; -EINVAL if either id does not fit; -ENODEV if @cm_id is restricted to
+ * another device, or the device is going away. A failure leaves @cm_id as it was.
+ */
+int rdma_copy_route(struct rdma_cm_id *cm_id, struct rdma_cm_id *from)
+{
+	struct cma_id *id = to_cma_id(cm_id), *model = to_cma_id(from);
+	int err;
+
+	if (cm_id->ps != from->ps || !net_eq(cma_id_net(id), cma_id_net(model)) ||
+	    !cma_has_route(model))
+		return -EINVAL;
+
+	mutex_lock(&id->lock);
+	err = cma_check(id, CMA_I_COPY_ROUTE) ?: cma_path_copy(id, model);
+	mutex_unlock(&id->lock);
+	return err;
+}
+EXPORT_SYMBOL_GPL(rdma_copy_route);

@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Who holds which port, for each namespace and port space. Ids link straight into
+ * one hash table, so claiming a port takes one bucket's lock and no memory. The
+ * addresses of an id that holds a port change only under that lock.
+ */
+#include <net/netns/hash.h>
+
+#include "core.h"
+
+#define CMA_PS_BUCKETS		16384
+/* Random picks do not cluster as the range fills up; a scan then makes sure. */
+#define CMA_PS_RANDOM_PICKS	64
+
+static struct cma_ps_bucket {
+	spinlock_t lock;	/* protects @ids, and their addresses */
+	struct hlist_head ids;
+} *cma_ps_table;
+
+struct cma_claim {
+	struct cma_id *id;
+	union cma_addr src;
+	const union cma_addr *dst;
+	u32 ps;
+};
+
+/* The key is the low half of the service ID. */
+static u32 cma_ps_key(u32 ps, u16 port)
+{
+	return ps << CMA_SID_PORT_BITS | port;
+}
+
+static struct cma_ps_bucket *cma_ps_bucket(const struct net *net, u32 key)
+{
+	return &cma_ps_table[(key + (key >> CMA_SID_PORT_BITS) + net_hash_mix(net)) %
+			     CMA_PS_BUCKETS];
+}
+
+static bool cma_ps_holds(struct cma_id *id, const struct net *net, u32 key)
+{
+	return id->ps_key == key && net_eq(cma_id_net(id), net);
+}
+
+/* An AF_IB address names the space in its service ID, as far as the mask says. */
+static u32 cma_ps_select(u32 ps, const union cma_addr *addr)
+{
+	static const u32 spaces[] = { RDMA_PS_IB, RDMA_PS_TCP, RDMA_PS_UDP };
+	u64 mask, sid;
+	unsigned int i;
+
+	if (!cma_addr_is_ib(addr))
+		return ps == RDMA_PS_IPOIB || ps == RDMA_PS_TCP || ps == RDMA_PS_UDP ||
+		       ps == RDMA_PS_IB ? ps : 0;
+
+	mask = be64_to_cpu(addr->ib.sib_sid_mask) & RDMA_IB_IP_PS_MASK;
+	sid = be64_to_cpu(addr->ib.sib_sid);
+	for (i = 0; i < ARRAY_SIZE(spaces); i++)
+		if ((ps == RDMA_PS_IB || ps == spaces[i]) &&
+		    !((sid ^ cma_ps_key(spaces[i], 0)) & mask))
+			return spaces[i];
+	return 0;
+}
+
+/* Programs tell these two errnos apart, odd as the first is. */
+static int cma_ps_conflict(struct cma_id *id, const union cma_addr *addr, bool reuse,
+			   struct cma_id *holder)
+{
+	if (reuse && cma_test(holder, CMA_F_REUSEADDR))
+		return 0;
+	if (cma_test(id, CMA_F_AFONLY) && cma_test(holder, CMA_F_AFONLY) &&
+	    addr->sa.sa_family != cma_src(holder)->sa.sa_family)
+		return 0;
+	if (cma_addr_is_wild(addr) || cma_addr_is_wild(cma_src(holder)))
+		return -EADDRNOTAVAIL;
+	return cma_addr_same_link(addr, cma_src(holder)) ? -EADDRINUSE : 0;
+}
+
+static int cma_ps_check(struct cma_ps_bucket *bucket, u32 key, struct cma_id *id,
+			const union cma_addr *addr, bool reuse)
+{
+	struct cma_id *holder;
+	int err;
+
+	lockdep_assert_held(&bucket->lock);
+
+	hlist_for_each_entry(holder, &bucket->ids, ps_node) {
+		if (holder == id || !cma_ps_holds(holder, cma_id_net(id), key))
+			continue;
+		err = cma_ps_conflict(id, addr, reuse, holder);
+		if (err)
+			return cma_fail(id, RDMA_CM_R_PORT_IN_USE, err, .src = addr,
+					.holder = &holder->owner);
+	}
+	return 0;
+}
+
+static bool cma_ps_differ(const union cma_addr *a, const union cma_addr *b)
+{
+	return !cma_addr_is_wild(a) && !cma_addr_is_wild(b) && !cma_addr_same_link(a, b);
+}
+
+/* Two connections can share an ephemeral port if their tuples cannot be equal. */
+static bool cma_ps_can_share(const struct cma_claim *claim, struct cma_id *holder)
+{
+	u16 port = cma_addr_port(claim->dst), other = cma_addr_port(cma_dst(holder));
+
+	return (port && other && port != other) || cma_ps_differ(claim->dst, cma_dst(holder)) ||
+	       cma_ps_differ(&claim->src, cma_src(holder));
+}
+
+static void cma_ps_insert(struct cma_ps_bucket *bucket, u32 key, struct cma_claim *claim)
+{
+	struct cma_id *id = claim->id;
+
+	if (cma_addr_is_ib(&claim->src))
+		claim->src.ib.sib_sid = cpu_to_be64(key);
+	cma_addr_set_port(&claim->src, (u16)key);
+	*cma_src(id) = claim->src;
+	*cma_dst(id) = *claim->dst;
+	id->ps_key = key;
+	hlist_add_head(&id->ps_node, &bucket->ids);
+}
+
+static int cma_ps_claim_port(struct cma_claim *claim, u16 port)
+{
+	u32 key = cma_ps_key(claim->ps, port);
+	struct cma_id *id = claim->id;
+	struct cma_ps_bucket *bucket;
+	int err;
+
+	if (port < PROT_SOCK && !capable(CAP_NET_BIND_SERVICE))
+		return cma_fail(id, RDMA_CM_R_PORT_PRIVILEGED, -EACCES, .src = &claim->src);
+
+	bucket = cma_ps_bucket(cma_id_net(id), key);
+	spin_lock(&bucket->lock);
+	err = cma_ps_check(bucket, key, id, &claim->src, cma_test(id, CMA_F_REUSEADDR));
+	if (!err)
+		cma_ps_insert(bucket, key, claim);
+	spin_unlock(&bucket->lock);
+	return err;
+}
+
+static bool cma_ps_try(struct cma_claim *claim, u16 port)
+{
+	struct net *net = cma_id_net(claim->id);
+	u32 key = cma_ps_key(claim->ps, port);
+	struct cma_ps_bucket *bucket = cma_ps_bucket(net, key);
+	struct cma_id *holder;
+
+	spin_lock(&bucket->lock);
+	hlist_for_each_entry(holder, &bucket->ids, ps_node) {
+		if (cma_ps_holds(holder, net, key) && !cma_ps_can_share(claim, holder)) {
+			spin_unlock(&bucket->lock);
+			return false;
+		}
+	}
+	cma_ps_insert(bucket, key, claim);
+	spin_unlock(&bucket->lock);
+	WRITE_ONCE(cma_net(net)->last_port, port);
+	return true;
+}
+
+static int cma_ps_claim_any(struct cma_claim *claim)
+{
+	struct net *net = cma_id_net(claim->id);
+	u32 i, range, port, last = READ_ONCE(cma_net(net)->last_port);
+	int low, high;
+
+	inet_get_local_port_range(net, &low, &high);
+	range = high - low + 1;
+	/* The peer may still remember the last port's connection, so it comes last. */
+	for (i = 0; i < CMA_PS_RANDOM_PICKS; i++) {
+		port = low + reciprocal_scale(get_random_u32(), range);
+		if (port != last && cma_ps_try(claim, port))
+			return 0;
+	}
+	for (i = 1; i <= range; i++) {
+		if (cma_ps_try(claim, low + (last + range - low % range + i) % range))
+			return 0;
+		cond_resched();
+	}
+	return cma_fail(claim->id, RDMA_CM_R_PORTS_EXHAUSTED, -EADDRNOTAVAIL, .value = range,
+			.src = &claim->src, .dst = claim->dst);
+}
+
+/* Takes the port of @src, or any if it is 0. Only success sets the id's addresses. */
+int cma_ps_claim(struct cma_id *id, const union cma_addr *src, const union cma_addr *dst)
+{
+	struct cma_claim claim = { id, *src, dst, cma_ps_select(id->pub.ps, src) };
+	u16 port = cma_addr_port(src);
+
+	if (!claim.ps)
+		return cma_fail(id, RDMA_CM_R_BAD_ADDRESS, -EPROTONOSUPPORT, .src = src);
+	return port ? cma_ps_claim_port(&claim, port) : cma_ps_claim_any(&claim);
+}
+
+static struct cma_ps_bucket *cma_ps_lock(struct cma_id *id) __acquires(bucket)
+{
+	struct cma_ps_bucket *bucket = cma_ps_bucket(cma_id_net(id), id->ps_key);
+
+	spin_lock(&bucket->lock);
+	return bucket;
+}
+
+/* A listener shares its port with nobody that it was only tolerating. */
+int cma_ps_make_exclusive(struct cma_id *id)
+{
+	struct cma_ps_bucket *bucket;
+	int err;
+
+	if (!cma_test(id, CMA_F_REUSEADDR))
+		return 0;
+	bucket = cma_ps_lock(id);
+	err = cma_ps_check(bucket, id->ps_key, id, cma_src(id), false);
+	if (!err)
+		clear_bit(CMA_F_REUSEADDR, &id->flags);
+	spin_unlock(&bucket->lock);
+	return err;
+}
+
+/* @field is cma_src() or cma_dst() of an id that holds a port. */
+void cma_ps_set_addr(struct cma_id *id, union cma_addr *field, const union cma_addr *addr)
+{
+	struct cma_ps_bucket *bucket = cma_ps_lock(id);
+
+	*field = *addr;
+	spin_unlock(&bucket->lock);
+}
+
+void cma_ps_release(struct cma_id *id)
+{
+	struct cma_ps_bucket *bucket;
+
+	if (!id->ps_key)
+		return;
+	bucket = cma_ps_lock(id);
+	hlist_del(&id->ps_node);
+	id->ps_key = 0;
+	spin_unlock(&bucket->lock);
+}
+
+/* The first holder of a port that @match, which must not sleep, accepts; held. */
+struct cma_id *cma_ps_find(struct net *net, u32 ps, u16 port, cma_ps_match match, const void *arg)
+{
+	u32 key = cma_ps_key(ps, port);
+	struct cma_ps_bucket *bucket = cma_ps_bucket(net, key);
+	struct cma_id *id;
+
+	spin_lock(&bucket->lock);
+	hlist_for_each_entry(id, &bucket->ids, ps_node) {
+		if (cma_ps_holds(id, net, key) && match(id, arg)) {
+			cma_id_get(id);
+			break;
+		}
+	}
+	spin_unlock(&bucket->lock);
+	return id;
+}
+
+int __init cma_ps_init(void)
+{
+	unsigned int i;
+
+	cma_ps_table = kvcalloc(CMA_PS_BUCKETS, sizeof(*cma_ps_table), GFP_KERNEL);
+	if (!cma_ps_table)
+		return -ENOMEM;
+	for (i = 0; i < CMA_PS_BUCKETS; i++)
+		spin_lock_init(&cma_ps_table[i].lock);
+	return 0;
+}
+
+void cma_ps_exit(void)
+{
+	kvfree(cma_ps_table);
+}
