@@ -10,10 +10,12 @@
 
 static pid_t owner;
 
-static void unload(void)
+void ibsim_unload(void)
 {
-	if (owner == getpid())
-		run("rmmod ibsim; modprobe -qr ib_ipoib");
+	if (owner != getpid())
+		return;
+	owner = 0;
+	run("rmmod ibsim; modprobe -qr ib_ipoib");
 }
 
 void ibsim_load(void)
@@ -21,7 +23,7 @@ void ibsim_load(void)
 	if (run("modprobe -r ib_ipoib && modprobe ib_core && exec insmod \"$MODULES/ibsim.ko\""))
 		errx(1, "cannot load ibsim");
 	if (!owner)
-		atexit(unload);
+		atexit(ibsim_unload);
 	owner = getpid();
 }
 
@@ -42,9 +44,9 @@ static void configure(const char *netns, const char *port1, const char *port2, i
 
 	/* Both ports share a broadcast group; only the owner of an address may answer. */
 	topo_enter(netns);
-	for (int i = 0; i < 2; i++) {
-		snprintf(path, sizeof(path), "/proc/sys/net/ipv4/conf/%s/arp_ignore",
-			 i ? port2 : port1);
+	for (int i = 0; i < 3; i++) {
+		snprintf(path, sizeof(path), "/proc/sys/net/ipv4/conf/%s%s/arp_ignore",
+			 i ? port1 : port2, i == 2 ? ".8001" : "");
 		if (file_write(path, "1"))
 			err(1, "%s", path);
 	}

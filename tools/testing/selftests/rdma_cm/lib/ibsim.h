@@ -34,6 +34,7 @@
 /* These exit on failure. What they load is unloaded at exit. */
 void ibsim_load(void);
 void ibsim_load_ipoib(void);
+void ibsim_unload(void);
 
 /* A switch or counter, such as "path/queries". Both exit on failure. */
 long ibsim_get(const char *name);
