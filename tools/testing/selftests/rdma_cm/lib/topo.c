@@ -167,9 +167,23 @@ void topo_veth(const char *netdev, unsigned int net)
 	topo_ip_in(netdev, "link set peer up\nlink set lo up");
 }
 
+/* Whether a TCP reset comes back from a closed port. */
+static bool answers(const char *netdev, union addr addr)
+{
+	const struct timeval patience = { .tv_usec = 500000 };
+	int sock = socket(addr.sa.sa_family, SOCK_STREAM, 0);
+	bool refused;
+
+	setsockopt(sock, SOL_SOCKET, SO_BINDTODEVICE, netdev, strlen(netdev));
+	setsockopt(sock, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
+	refused = connect(sock, &addr.sa, addr_size(addr)) && errno == ECONNREFUSED;
+	close(sock);
+	return refused;
+}
+
 void topo_wait_peer(const char *netdev, const char *ip)
 {
-	if (!WAIT_FOR(!run("exec ping -qn -c 1 -W 0.5 -I %s %s >/dev/null 2>&1", netdev, ip)))
+	if (!WAIT_FOR(answers(netdev, addr_ip(ip, 1))))
 		errx(1, "%s does not answer on %s", ip, netdev);
 	topo_ip("neighbour flush dev %s", netdev);
 }

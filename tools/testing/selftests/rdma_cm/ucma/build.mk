@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: GPL-2.0
+ucma/discovery_test: LDLIBS += -lmnl
