@@ -44,7 +44,8 @@ record() {
 	status=$?
 	wait $!
 	echo "$status" >"/results/$name.status"
-	if ((status != 0 && status != 4)) || grep -q '^not ok' /run/test.log || damaged; then
+	if ((status != 0 && status != 4)) || grep -q '^not ok' /run/test.log ||
+		! grep -q '^1\.\.' /run/test.log || damaged; then
 		verdict=FAILED
 		((V)) || grep -v -e '^ok' -e '^# *\(RUN\|OK\) ' /run/test.log | tail -n 40
 	fi
@@ -55,9 +56,9 @@ record() {
 run_test() {
 	if [[ $(lab-cm which) != "$CM" ]]; then
 		echo "# the previous test left another CM behind; loading $CM"
-		lab-cm "$CM" || return
+		lab-cm "$CM" && [[ $(lab-cm which) == "$CM" ]] || return
 	fi
-	echo "# on $(lab-cm which), Linux $(</proc/sys/kernel/osrelease)"
+	echo "# on $CM (by build id), Linux $(</proc/sys/kernel/osrelease)"
 	execute "$@"
 }
 
