@@ -9,6 +9,7 @@ LAB=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 TOP=${LAB%/scripts/lab}
 SELFTESTS=tools/testing/selftests/rdma_cm
 CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/rdma-cm-ng
+QEMU=$CACHE/qemu
 
 say() { echo "  [lab] $*" >&2; }
 die() { echo "error: $*" >&2; exit 2; }
