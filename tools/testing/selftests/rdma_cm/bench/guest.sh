@@ -1,0 +1,164 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The guest's half of run.sh: runs the workloads named as arguments on each CM
+# of $CMS in turn, $ROUNDS times, and prints "CM ROUND WORKLOAD.METRIC VALUE".
+#
+#	rxe or siw - local (dummy)  192.0.2.1/24    both ends of every connection
+#	rxe        - near (veth)    198.18.0.1/16 - far: neighbour.c answers ARP here
+set -eu -o pipefail
+shopt -s inherit_errexit
+. "$SELFTESTS/lib/topology.sh"
+
+ADDRESS=192.0.2.1
+transport='' port=7000
+
+use_transport() {
+	[[ $transport != "$1" ]] || return 0
+	topo_cleanup
+	transport=$1
+	topo_dummy "$1" local $ADDRESS/24
+	sleep 1
+}
+
+# A new link each time, so that no neighbour is known from an earlier run.
+use_neighbours() {
+	transport=''
+	use_transport rxe
+	transport=neighbours
+	topo_veth near far
+	topo_address near 198.18.0.1/16
+	topo_rdma rxe near
+	for n in {2..9}; do
+		echo "neighbour add 198.18.0.$n lladdr 02:00:00:00:00:0$n dev near"
+	done | ip -batch -
+	sleep 1
+}
+
+bench() {
+	if [[ ${PROFILE:-} ]]; then
+		perf record -q -a -g -e cpu-clock -c 20011 -o /tmp/perf.data cm_bench "$@"
+	else
+		cm_bench "$@"
+	fi
+}
+
+# parallel COUNT COMMAND...: runs it that many times at once, and prints the
+# largest value. The command gets a port of its own as a last argument.
+parallel() {
+	local n pid pids=()
+	for ((n = 0; n < $1; n++)); do
+		"${@:2}" $((port + n)) >"/tmp/part.$n" &
+		pids+=($!)
+	done
+	for pid in "${pids[@]}"; do
+		wait "$pid"
+	done
+	for ((n = 0; n < $1; n++)); do
+		grep '^total ' "/tmp/part.$n"
+	done | sort -g -k 2 | tail -n 1
+}
+
+listening() { rdma resource show cm_id | grep -q "LISTEN.*:$1 "; }
+
+# cmtime_pairs PAIRS: cmtime's own sum of its steps. With more than 32 QPs in a
+# process, siw's library meets the mmap offset that storm.c has to avoid.
+cmtime_pairs() {
+	local n servers=() connections=100
+	[[ $transport != siw ]] || connections=32
+	for ((n = 0; n < $1; n++)); do
+		cmtime -b $ADDRESS -p $((port + n)) >/dev/null &
+		servers+=($!)
+		until listening $((port + n)); do kill -0 $!; done
+	done
+	parallel "$1" cmtime_client $(((connections + $1 - 1) / $1))
+	kill "${servers[@]}"
+	wait
+}
+
+cmtime_client() {
+	timeout 300 cmtime -s $ADDRESS -c "$1" -t 60000 -p "$2" 2>&1 | awk -F : '
+		/error|fail/ { print > "/dev/stderr"; exit 1 }
+		NF == 2 && $2 ~ /\./ { sum += $2 }
+		END { if (!sum) exit 1; print "total", sum }'
+}
+
+lifecycle_share() { cm_bench lifecycle "$1" | awk -v n="$1" '{ print $1, $2 * n / 1e6 }'; }
+
+# The mean of 3 writes to /dev/nvme-fabrics, which return with the queues live.
+nvme_connect() {
+	local n start total=0
+	. "$SELFTESTS/clients/common.sh"
+	. "$SELFTESTS/clients/nvme.sh"
+	modprobe -a nvmet-rdma nvme-rdma
+	nvme_target_start $ADDRESS $port
+	for n in 1 2 3; do
+		start=${EPOCHREALTIME/./}
+		echo "transport=rdma,traddr=$ADDRESS,trsvcid=$port,nqn=$NVME_NQN,queue_size=16" \
+			>/dev/nvme-fabrics
+		total=$((total + ${EPOCHREALTIME/./} - start))
+		wait_for_disk
+		nvme_detach
+	done
+	nvme_target_stop
+	echo "total $((total / 3000))"
+}
+
+wait_for_disk() { until nvme_find_disk; do sleep 0.1; done; }
+
+workload() {
+	case $1 in
+	resolve) bench resolve 2000 ;;
+	lifecycle) bench lifecycle 1000 ;;
+	lifecycle-25k) bench lifecycle 25000 ;;
+	unread) bench unread 1000 ;;
+	unread-25k) bench unread 25000 ;;
+	storm-*) bench storm 200 ;;
+	late-peer) bench late-peer 1 ;;
+	neighbours-100) bench neighbours 100 ;;
+	neighbours) bench neighbours 1000 ;;
+	sleeper) insmod "$MODULES/rdma_cm_bench.ko" && bench sleeper 1 ;;
+	paths) cm_bench_paths ;;
+	live) bench live 100000 ;;
+	cmtime-*-1) cmtime_pairs 1 ;;
+	cmtime-*-n) cmtime_pairs "$(nproc)" ;;
+	parallel-1) parallel 1 lifecycle_share 1000 ;;
+	parallel-n) parallel "$(nproc)" lifecycle_share $((1000 / $(nproc))) ;;
+	nvme-*) (nvme_connect) ;;
+	tcp) bench tcp 1000 ;;
+	esac
+}
+
+measure() {
+	case $1 in
+	*siw*) use_transport siw ;;
+	neighbours* | late-peer | live) use_neighbours ;;
+	*) use_transport rxe ;;
+	esac
+	port=$((port + $(nproc)))
+	workload "$1" >/tmp/figures
+	sed "s/^/$CM $round $1./" /tmp/figures
+	[[ -z ${PROFILE:-} ]] || "$SELFTESTS/bench/profile.sh" /tmp/perf.data >"/out/$1.$CM.profile"
+	# Let ib_cm's timewait entries expire before the next figure is taken.
+	sleep "$SETTLE"
+}
+
+# Reading from the host would count as the guest's time.
+cp "$(command -v cm_bench)" /usr/local/bin/
+PATH=/usr/local/bin:$PATH
+sysctl -qw net.ipv4.neigh.default.gc_thresh{1,2,3}=8192
+ulimit -n 65536 -l unlimited
+
+read -ra order <<<"$CMS"
+for ((round = 1; round <= ROUNDS; round++)); do
+	for CM in "${order[@]}"; do
+		lab-cm "$CM"
+		[[ $(lab-cm which) == "$CM" ]]
+		for name; do
+			# The long workloads repeat well, and would take most of the time.
+			[[ $round -le 2 || ! $name =~ -25k$|^live$ ]] || continue
+			measure "$name"
+		done
+	done
+	# Neither CM always goes first.
+	order=("${order[@]:1}" "${order[0]}")
+done

@@ -1,0 +1,150 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0
+"""Turn guest.sh's "CM ROUND METRIC VALUE" lines into the benchmark's table."""
+
+import statistics
+import sys
+from collections import defaultdict
+from typing import Callable, NamedTuple, Optional
+
+Series = dict[int, float]  # by round
+Figures = dict[tuple[str, str], Series]  # by CM and metric
+
+
+class Result(NamedTuple):
+    ours: list[float]
+    ratios: list[float]  # ours over stock, round by round
+
+
+class Target(NamedTuple):
+    text: str
+    met: Callable[[Result], Optional[bool]]
+
+
+class Row(NamedTuple):
+    title: str
+    metric: str  # or "metric/metric"
+    unit: float = 1
+    target: Optional[Target] = None
+
+
+def ratio_at_most(limit: float) -> Target:
+    return Target(f"ratio <= {limit:.2f}",
+                  lambda r: statistics.median(r.ratios) <= limit if r.ratios else None)
+
+
+def at_most(limit: float) -> Target:
+    return Target(f"<= {limit:g}", lambda r: statistics.median(r.ours) <= limit)
+
+
+def always(value: float) -> Target:
+    return Target(f"{value:g}", lambda r: set(r.ours) == {value})
+
+
+# A loss is beyond the noise when every round shows it.
+NO_WORSE = Target("no worse", lambda r: min(r.ratios) <= 1 if len(r.ratios) > 2 else None)
+
+SECTIONS = {
+    "Thousands of instructions per id": [
+        Row("One at a time: create, resolve, destroy", "resolve.total", 1e3, ratio_at_most(0.5)),
+        Row("Lifecycle, 1,000 ids", "lifecycle.total", 1e3, ratio_at_most(0.8)),
+        *(Row(f"- {step}", f"lifecycle.{step}", 1e3)
+          for step in ("create", "addr", "route", "connect", "disconnect", "destroy")),
+        Row("Lifecycle, 25,000 ids", "lifecycle-25k.total", 1e3),
+        Row("Destroy with unread events, 1,000 ids", "unread.total", 1e3),
+        Row("Destroy with unread events, 25,000 ids", "unread-25k.total", 1e3),
+        Row("First contact, 100 neighbours", "neighbours-100.total", 1e3),
+        Row("First contact, 1,000 neighbours", "neighbours.total", 1e3),
+        Row("Create and resolve 100,000 live ids", "live.total", 1e3),
+    ],
+    "Growth of the cost per id": [
+        Row("Lifecycle, 25,000 over 1,000", "lifecycle-25k.total/lifecycle.total",
+            target=at_most(1.2)),
+        Row("Unread events, 25,000 over 1,000", "unread-25k.total/unread.total",
+            target=at_most(1.2)),
+        Row("Neighbours, 1,000 over 100", "neighbours.total/neighbours-100.total",
+            target=at_most(1.2)),
+    ],
+    "Waits (ms of guest time) and counts": [
+        Row("Storm on rxe: until all are answered", "storm-rxe.ms", target=ratio_at_most(0.1)),
+        Row("Storm on rxe: connected, of 200", "storm-rxe.connected", target=always(200)),
+        Row("Storm on siw: until all are answered", "storm-siw.ms"),
+        Row("Storm on siw: connected, of 200", "storm-siw.connected", target=always(200)),
+        Row("Late peer: resolved", "late-peer.resolved", target=always(1)),
+        Row("Late peer: from up until the event", "late-peer.ms", target=at_most(2000)),
+        *(Row(f"Handler sleeps 1 s in {event.upper()}: {other} id", f"sleeper.{event}-{other}",
+              target=at_most(10))
+          for event in ("addr", "route") for other in ("user", "kernel")),
+        Row("SA queries for 64 ids on one path", "paths.queries", target=always(1)),
+        Row("Kernel bytes per id, 100,000 resolved", "live.bytes", target=at_most(1536)),
+    ],
+    "Wall clock, ms (N is the number of CPUs)": [
+        *(Row(f"cmtime on {transport}, {qps} QPs, {title}", f"cmtime-{transport}-{n}.total",
+              target=NO_WORSE)
+          for transport, qps in (("rxe", 100), ("siw", 32))
+          for n, title in (("1", "1 client"), ("n", "N clients"))),
+        Row("1,000 lifecycles, 1 process", "parallel-1.total", target=NO_WORSE),
+        Row("1,000 lifecycles, N processes", "parallel-n.total", target=NO_WORSE),
+        Row("NVMe-oF connect on rxe", "nvme-rxe.total", target=NO_WORSE),
+        Row("NVMe-oF connect on siw", "nvme-siw.total", target=NO_WORSE),
+        Row("Yardstick: 1,000 TCP connects and accepts", "tcp.total", 1e3),
+    ],
+}
+
+
+def read_figures(path: str) -> Figures:
+    figures: Figures = defaultdict(dict)
+    with open(path, encoding="utf-8", errors="replace") as lines:
+        for words in map(str.split, lines):
+            if len(words) == 4 and words[0] in ("stock", "ours"):
+                figures[words[0], words[2]][int(words[1])] = float(words[3])
+    return figures
+
+
+def divide(above: Series, below: Series) -> Series:
+    return {n: above[n] / below[n] for n in above if below.get(n)}
+
+
+def series(figures: Figures, cm: str, row: Row) -> Series:
+    metric, _, base = row.metric.partition("/")
+    if base:
+        return divide(figures[cm, metric], figures[cm, base])
+    return {n: value / row.unit for n, value in figures[cm, metric].items()}
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if value >= 1000 else f"{value:.3g}"
+
+
+def middle(values: Series) -> str:
+    return number(statistics.median(values.values())) if values else "-"
+
+
+def cells(figures: Figures, row: Row) -> Optional[list[str]]:
+    stock, ours = series(figures, "stock", row), series(figures, "ours", row)
+    if not stock and not ours:
+        return None
+    ratios = list(divide(ours, stock).values())
+    ratio = f"{statistics.median(ratios):.2f}" if ratios else "-"
+    spread = f"{min(ratios):.2f}-{max(ratios):.2f}" if len(ratios) > 1 else "-"
+    verdict = ""
+    if row.target and ours:
+        met = row.target.met(Result(list(ours.values()), ratios))
+        verdict = row.target.text + {True: ": met", False: ": MISSED", None: ""}[met]
+    return [row.title, middle(stock), middle(ours), ratio, spread, verdict]
+
+
+def main() -> None:
+    figures = read_figures(sys.argv[1])
+    layout = "{:<42} {:>7} {:>7} {:>6} {:>10}  {}"
+    for title, rows in SECTIONS.items():
+        lines = [line for row in rows if (line := cells(figures, row))]
+        if lines:
+            print("\n" + layout.format(title, "Stock", "Ours", "Ratio", "Spread", "Target"))
+        for line in lines:
+            print(layout.format(*line).rstrip())
+    print("\nMedians over the rounds; the spread is that of ours/stock, round by round.")
+
+
+if __name__ == "__main__":
+    main()
