@@ -14,7 +14,6 @@
 #include <rdma/rdma_cm_netlink.h>
 
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
-#define __printf(...)		__attribute__((format(__printf__, __VA_ARGS__)))
 
 enum exit_status {
 	EXIT_USAGE = 1,
@@ -104,7 +103,7 @@ void filter_parse(struct filter *filter, char **args, const char *allowed);
 bool filter_match(const struct filter *filter, const struct record *rec);
 
 /* output.c */
-__printf(1, 2) const char *format(const char *fmt, ...);
+[[gnu::format(printf, 1, 2)]] const char *format(const char *fmt, ...);
 const char *escape(const char *raw);
 const char *format_time(uint64_t ns, const char *layout);
 void print_wrapped(const char *label, const char *text);
