@@ -36,7 +36,8 @@ use_neighbours() {
 
 bench() {
 	if [[ ${PROFILE:-} ]]; then
-		perf record -q -a -g -e cpu-clock -c 20011 -o /tmp/perf.data cm_bench "$@"
+		perf record -q -a -g -B -N --no-bpf-event --synth=no -e cpu-clock -c 50021 \
+			-o /tmp/perf.data cm_bench "$@"
 	else
 		cm_bench "$@"
 	fi
@@ -107,7 +108,7 @@ wait_for_disk() { until nvme_find_disk; do sleep 0.1; done; }
 
 workload() {
 	case $1 in
-	resolve) bench resolve 2000 ;;
+	resolve) bench resolve 5000 ;;
 	lifecycle) bench lifecycle 1000 ;;
 	lifecycle-25k) bench lifecycle 25000 ;;
 	unread) bench unread 1000 ;;
@@ -137,7 +138,12 @@ measure() {
 	port=$((port + $(nproc)))
 	workload "$1" >/tmp/figures
 	sed "s/^/$CM $round $1./" /tmp/figures
-	[[ -z ${PROFILE:-} ]] || "$SELFTESTS/bench/profile.sh" /tmp/perf.data >"/out/$1.$CM.profile"
+	if [[ ${PROFILE:-} ]]; then
+		perf script -i /tmp/perf.data -F tid,ip --kallsyms /dev/null 2>/dev/null >/tmp/stacks
+		cp /tmp/stacks "/out/$1.$CM.stacks"
+		cp /proc/kallsyms /tmp/kallsyms
+		cp /tmp/kallsyms "/out/$1.$CM.kallsyms"
+	fi
 	# Let ib_cm's timewait entries expire before the next figure is taken.
 	sleep "$SETTLE"
 }
@@ -146,6 +152,8 @@ measure() {
 cp "$(command -v cm_bench)" /usr/local/bin/
 PATH=/usr/local/bin:$PATH
 sysctl -qw net.ipv4.neigh.default.gc_thresh{1,2,3}=8192
+# The CM does not know which ports TCP holds in TIME_WAIT, and siw would fail on one.
+sysctl -qw net.ipv4.tcp_max_tw_buckets=0
 ulimit -n 65536 -l unlimited
 
 read -ra order <<<"$CMS"

@@ -72,7 +72,14 @@ boot counted 3 10 "$counted" --icount
 boot timed 5 0 "$timed" --cpus "$(nproc)"
 
 if [[ ${PROFILE:-} ]]; then
-	find "$OUT" -name '*.profile' -printf '\n%p\n' -exec head -n 40 {} \;
+	for name in $counted; do
+		for cm in $CMS; do
+			base=$OUT/counted/$name.$cm
+			python3 "$BENCH/hotspots.py" "$base".{stacks,kallsyms} >"$base.profile"
+			printf '\n%s\n' "$base.profile"
+			head -n 45 "$base.profile"
+		done
+	done
 else
 	python3 "$BENCH/report.py" "$OUT/figures" | tee "$OUT/table"
 fi
