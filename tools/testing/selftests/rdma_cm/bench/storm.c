@@ -40,7 +40,8 @@ static void serve(struct rdma_event_channel *server)
 	must(rdma_get_cm_event(server, &event));
 	if (event->event == RDMA_CM_EVENT_CONNECT_REQUEST) {
 		add_qp(event->id);
-		must(rdma_accept(event->id, without_qp()));
+		/* If the client has given up, its own event says so. */
+		rdma_accept(event->id, without_qp());
 	}
 	rdma_ack_cm_event(event);
 }
