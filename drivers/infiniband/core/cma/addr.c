@@ -126,15 +126,21 @@ bool cma_addr_same_link(const union cma_addr *a, const union cma_addr *b)
 /* The address as the IP stack knows it. On Ethernet a GID is an IP address. */
 void cma_addr_to_ip(const union cma_addr *addr, union cma_addr *ip)
 {
-	union ib_gid gid;
+	struct in6_addr gid;
 
 	if (!cma_addr_is_ib(addr) && !cma_addr_is_mapped(addr)) {
 		*ip = *addr;
 		return;
 	}
-	cma_addr_to_gid(addr, &gid);
+	cma_addr_to_gid(addr, (union ib_gid *)&gid);
 	memset(ip, 0, sizeof(*ip));
-	rdma_gid2ip(&ip->sa, &gid);
+	if (ipv6_addr_v4mapped(&gid)) {
+		ip->in.sin_family = AF_INET;
+		ip->in.sin_addr.s_addr = gid.s6_addr32[3];
+	} else {
+		ip->in6.sin6_family = AF_INET6;
+		ip->in6.sin6_addr = gid;
+	}
 	cma_addr_set_port(ip, cma_addr_port(addr));
 	if (cma_addr_is_ib(addr))
 		cma_addr_set_scope(ip, addr->ib.sib_scope_id);

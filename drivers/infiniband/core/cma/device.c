@@ -7,6 +7,7 @@
 
 LIST_HEAD(cma_devices);
 LIST_HEAD(cma_ports);
+/* Protects both lists, and those of the wildcard listeners. */
 DEFINE_MUTEX(cma_topology_lock);
 
 static struct ib_client cma_client;

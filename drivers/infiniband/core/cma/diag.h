@@ -94,6 +94,9 @@ void cma_failures_free(struct cma_net *cn);
 void cma_count_latency(struct cma_id *id, enum rdma_cm_latency step);
 u32 cma_step_ms(const struct cma_id *id);
 
+/* trace.c */
+const char *cma_reason_name(enum rdma_cm_reason reason);
+
 /* netlink.c */
 void cma_netlink_notify(struct cma_id *id, enum rdma_cm_id_state old);
 int cma_netlink_init(void);

@@ -117,8 +117,8 @@ struct cma_id {
 		struct rdma_cm_id pub;
 		struct cma_view view;
 	};
-	struct mutex handler_lock;
-	struct mutex lock;
+	struct mutex handler_lock;		/* one event at a time */
+	struct mutex lock;			/* one call at a time */
 	refcount_t refs;
 	u8 state;				/* L, and read without it */
 	u8 last_reason;				/* A */
@@ -221,6 +221,7 @@ void cma_id_exit(void);
 
 /* state.c */
 int cma_state_next(enum rdma_cm_id_state state, enum cma_input input);
+const char *cma_state_name(enum rdma_cm_id_state state);
 u32 cma_state_legacy(enum rdma_cm_id_state state);
 int cma_check(struct cma_id *id, enum cma_input input);
 bool cma_apply(struct cma_id *id, enum cma_input input);

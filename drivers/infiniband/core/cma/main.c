@@ -4,9 +4,6 @@
 
 #include "core.h"
 
-#define CREATE_TRACE_POINTS
-#include "trace.h"
-
 /* Each part may use those before it, until its own exit has returned. */
 static const struct {
 	int (*init)(void);

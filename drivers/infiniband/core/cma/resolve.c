@@ -237,7 +237,7 @@ static int cma_resolve_attach(struct cma_id *id, struct cma_source *source, bool
 	}
 	if (!loopback) {
 		rdma_addr_get_sgid(cma_link_addr(id), (union ib_gid *)&src.ib.sib_addr);
-		src.ib.sib_pkey = htons(ib_addr_get_pkey(cma_link_addr(id)));
+		ib_addr_set_pkey(cma_link_addr(id), ntohs(src.ib.sib_pkey));
 	} else if (cma_addr_is_mapped(cma_dst(id))) {
 		ipv6_addr_set_v4mapped(htonl(INADDR_LOOPBACK), &src.in6.sin6_addr);
 	} else {

@@ -52,30 +52,38 @@ int cma_state_next(enum rdma_cm_id_state state, enum cma_input input)
 	return cma_transitions[input].to == SAME ? state : cma_transitions[input].to;
 }
 
+static const struct {
+	const char *name;
+	u8 legacy;
+} cma_states[__RDMA_CM_S_MAX] = {
+	[RDMA_CM_S_IDLE]			= { "IDLE", 0 },
+	[RDMA_CM_S_ADDR_QUERY]			= { "ADDR_QUERY", 1 },
+	[RDMA_CM_S_ADDR_RESOLVED]		= { "ADDR_RESOLVED", 2 },
+	[RDMA_CM_S_ROUTE_QUERY]			= { "ROUTE_QUERY", 3 },
+	[RDMA_CM_S_ROUTE_RESOLVED]		= { "ROUTE_RESOLVED", 4 },
+	[RDMA_CM_S_CONNECTING]			= { "CONNECTING", 5 },
+	[RDMA_CM_S_REQUESTED]			= { "REQUESTED", 5 },
+	[RDMA_CM_S_ESTABLISHED]			= { "ESTABLISHED", 5 },
+	[RDMA_CM_S_FAILED]			= { "FAILED", 5 },
+	[RDMA_CM_S_CLOSED]			= { "CLOSED", 5 },
+	[RDMA_CM_S_TIMEWAIT]			= { "TIMEWAIT", 6 },
+	[RDMA_CM_S_BOUND]			= { "BOUND", 7 },
+	[RDMA_CM_S_LISTEN]			= { "LISTEN", 8 },
+	[RDMA_CM_S_REMOVED]			= { "REMOVED", 9 },
+	[RDMA_CM_S_DESTROYED]			= { "DESTROYED", 10 },
+	[RDMA_CM_S_SERVICE_QUERY]		= { "SERVICE_QUERY", 11 },
+	[RDMA_CM_S_SERVICE_RESOLVED]		= { "SERVICE_RESOLVED", 12 },
+};
+
+const char *cma_state_name(enum rdma_cm_id_state state)
+{
+	return cma_states[state].name;
+}
+
 /* The number that "rdma resource show cm_id" knows a state by. */
 u32 cma_state_legacy(enum rdma_cm_id_state state)
 {
-	static const u8 numbers[__RDMA_CM_S_MAX] = {
-		[RDMA_CM_S_IDLE]		= 0,
-		[RDMA_CM_S_ADDR_QUERY]		= 1,
-		[RDMA_CM_S_ADDR_RESOLVED]	= 2,
-		[RDMA_CM_S_ROUTE_QUERY]		= 3,
-		[RDMA_CM_S_ROUTE_RESOLVED]	= 4,
-		[RDMA_CM_S_CONNECTING]		= 5,
-		[RDMA_CM_S_REQUESTED]		= 5,
-		[RDMA_CM_S_ESTABLISHED]		= 5,
-		[RDMA_CM_S_FAILED]		= 5,
-		[RDMA_CM_S_CLOSED]		= 5,
-		[RDMA_CM_S_TIMEWAIT]		= 6,
-		[RDMA_CM_S_BOUND]		= 7,
-		[RDMA_CM_S_LISTEN]		= 8,
-		[RDMA_CM_S_REMOVED]		= 9,
-		[RDMA_CM_S_DESTROYED]		= 10,
-		[RDMA_CM_S_SERVICE_QUERY]	= 11,
-		[RDMA_CM_S_SERVICE_RESOLVED]	= 12,
-	};
-
-	return numbers[state];
+	return cma_states[state].legacy;
 }
 
 /* For a client's call: check first, prepare in locals, and cma_apply() on success. */

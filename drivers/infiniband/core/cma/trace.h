@@ -11,54 +11,29 @@
 #include "device.h"
 #include "diag.h"
 
-#define CMA_STATES(X) \
-	X(S, IDLE) X(S, BOUND) X(S, LISTEN) X(S, ADDR_QUERY) X(S, ADDR_RESOLVED) \
-	X(S, ROUTE_QUERY) X(S, ROUTE_RESOLVED) X(S, CONNECTING) X(S, REQUESTED) \
-	X(S, ESTABLISHED) X(S, FAILED) X(S, CLOSED) X(S, TIMEWAIT) X(S, REMOVED) \
-	X(S, DESTROYED) X(S, SERVICE_QUERY) X(S, SERVICE_RESOLVED)
-
-#define CMA_REASONS(X) \
-	X(R, NONE) X(R, BAD_STATE) X(R, BAD_ADDRESS) X(R, DATA_TOO_LONG) X(R, NO_MEMORY) \
-	X(R, ID_LIMIT) X(R, MEMBERSHIP_LIMIT) X(R, ADDR_NOT_LOCAL) X(R, NO_SCOPE) \
-	X(R, PORT_IN_USE) X(R, PORT_PRIVILEGED) X(R, PORTS_EXHAUSTED) X(R, LISTEN_FAILED) \
-	X(R, NO_ROUTE) X(R, NO_RDMA_DEVICE) X(R, NO_GID) X(R, DEVICE_RESTRICTED) \
-	X(R, NEIGH_TIMEOUT) X(R, MTU_TOO_SMALL) X(R, PATH_QUERY) X(R, MULTICAST_JOIN) \
-	X(R, BAD_HEADER) X(R, NO_LISTENER) X(R, WRONG_DEVICE) X(R, RETURN_ROUTE) \
-	X(R, LOOPBACK_ONLY) X(R, QP_TYPE_MISMATCH) X(R, BACKLOG_OVERFLOW) X(R, LOCAL_REJECT) \
-	X(R, QP_TYPE_UNSUPPORTED) X(R, QP_SETUP) X(R, TRANSPORT_ERROR) X(R, QKEY_MISMATCH) \
-	X(R, PEER_NO_LISTENER) X(R, PEER_REJECTED) X(R, PEER_TIMEOUT) X(R, PEER_LEFT) \
-	X(R, NEIGH_CHANGED) X(R, DISCONNECT_TIMEOUT) X(R, LINK_DOWN) X(R, PEER_SILENT) \
-	X(R, DEVICE_REMOVED)
-
-#define CMA_TRACE_ENUM(kind, name)	TRACE_DEFINE_ENUM(RDMA_CM_##kind##_##name);
-#define CMA_TRACE_NAME(kind, name)	{ RDMA_CM_##kind##_##name, #name },
-
-CMA_STATES(CMA_TRACE_ENUM)
-CMA_REASONS(CMA_TRACE_ENUM)
-
-#define cma_show_state(x)	__print_symbolic(x, CMA_STATES(CMA_TRACE_NAME) { -1, "" })
-#define cma_show_reason(x)	__print_symbolic(x, CMA_REASONS(CMA_TRACE_NAME) { -1, "" })
+/* Names are copied in, so that tools need no table of ours. */
+#define CMA_TRACE_NAME	24
 
 DECLARE_EVENT_CLASS(cma_id_class,
-	TP_PROTO(struct cma_id *id),
-	TP_ARGS(id),
-	TP_STRUCT__entry(__field(u64, cm_id)
-			 __field(u32, qp_num)
-			 __field(u32, tos)
-			 __array(u8, srcaddr, sizeof(struct sockaddr_in6))
-			 __array(u8, dstaddr, sizeof(struct sockaddr_in6))
-			 __array(char, devname, IB_DEVICE_NAME_MAX)),
-	TP_fast_assign(__entry->cm_id = id->cookie;
-		       __entry->qp_num = id->view.qp_num;
-		       __entry->tos = id->tos;
-		       memcpy(__entry->srcaddr, cma_src(id), sizeof(__entry->srcaddr));
-		       memcpy(__entry->dstaddr, cma_dst(id), sizeof(__entry->dstaddr));
-		       strscpy_pad(__entry->devname, id->port ? id->port->device->name : "",
-				   IB_DEVICE_NAME_MAX);),
-	TP_printk("cm.id=%llu src=%pISpc dst=%pISpc tos=%u qp_num=%u device=%s", __entry->cm_id,
-		  __entry->srcaddr, __entry->dstaddr, __entry->tos, __entry->qp_num,
-		  __entry->devname)
-);
+		    TP_PROTO(struct cma_id *id),
+		    TP_ARGS(id),
+		    TP_STRUCT__entry(__field(u64, cm_id)
+				     __field(u32, qp_num)
+				     __field(u32, tos)
+				     __array(u8, srcaddr, sizeof(struct sockaddr_in6))
+				     __array(u8, dstaddr, sizeof(struct sockaddr_in6))
+				     __array(char, devname, IB_DEVICE_NAME_MAX)),
+		    TP_fast_assign(__entry->cm_id = id->cookie;
+				   __entry->qp_num = id->view.qp_num;
+				   __entry->tos = id->tos;
+				   memcpy(__entry->srcaddr, cma_src(id), sizeof(__entry->srcaddr));
+				   memcpy(__entry->dstaddr, cma_dst(id), sizeof(__entry->dstaddr));
+				   strscpy_pad(__entry->devname,
+					       id->port ? id->port->device->name : "",
+					       IB_DEVICE_NAME_MAX);),
+		    TP_printk("cm.id=%llu src=%pISpc dst=%pISpc tos=%u qp_num=%u device=%s",
+			      __entry->cm_id, __entry->srcaddr, __entry->dstaddr, __entry->tos,
+			      __entry->qp_num, __entry->devname));
 
 #define CMA_ID_EVENT(name) \
 	DEFINE_EVENT(cma_id_class, cm_##name, TP_PROTO(struct cma_id *id), TP_ARGS(id))
@@ -78,95 +53,87 @@ CMA_ID_EVENT(disconnect);
 CMA_ID_EVENT(qp_destroy);
 
 TRACE_EVENT(cm_qp_create,
-	TP_PROTO(struct cma_id *id, const struct ib_qp_init_attr *attr, int rc),
-	TP_ARGS(id, attr, rc),
-	TP_STRUCT__entry(__field(u64, cm_id)
-			 __field(u32, qp_type)
-			 __field(u32, qp_num)
-			 __field(int, rc)),
-	TP_fast_assign(__entry->cm_id = id->cookie;
-		       __entry->qp_type = attr->qp_type;
-		       __entry->qp_num = rc ? 0 : id->view.qp_num;
-		       __entry->rc = rc;),
-	TP_printk("cm.id=%llu qp_type=%u qp_num=%u rc=%d", __entry->cm_id, __entry->qp_type,
-		  __entry->qp_num, __entry->rc)
-);
+	    TP_PROTO(struct cma_id *id, const struct ib_qp_init_attr *attr, int rc),
+	    TP_ARGS(id, attr, rc),
+	    TP_STRUCT__entry(__field(u64, cm_id)
+			     __field(u32, qp_type)
+			     __field(u32, qp_num)
+			     __field(int, rc)),
+	    TP_fast_assign(__entry->cm_id = id->cookie;
+			   __entry->qp_type = attr->qp_type;
+			   __entry->qp_num = rc ? 0 : id->view.qp_num;
+			   __entry->rc = rc;),
+	    TP_printk("cm.id=%llu qp_type=%u qp_num=%u rc=%d", __entry->cm_id, __entry->qp_type,
+		      __entry->qp_num, __entry->rc));
 
 TRACE_EVENT(cm_req_handler,
-	TP_PROTO(struct cma_id *listener, enum ib_qp_type qp_type),
-	TP_ARGS(listener, qp_type),
-	TP_STRUCT__entry(__field(u64, cm_id)
-			 __field(u32, qp_type)),
-	TP_fast_assign(__entry->cm_id = listener->cookie;
-		       __entry->qp_type = qp_type;),
-	TP_printk("cm.id=%llu qp_type=%u", __entry->cm_id, __entry->qp_type)
-);
+	    TP_PROTO(struct cma_id *listener, enum ib_qp_type qp_type),
+	    TP_ARGS(listener, qp_type),
+	    TP_STRUCT__entry(__field(u64, cm_id)
+			     __field(u32, qp_type)),
+	    TP_fast_assign(__entry->cm_id = listener->cookie;
+			   __entry->qp_type = qp_type;),
+	    TP_printk("cm.id=%llu qp_type=%u", __entry->cm_id, __entry->qp_type));
 
 DECLARE_EVENT_CLASS(cma_event_class,
-	TP_PROTO(struct cma_id *id, const struct rdma_cm_event *event, int result),
-	TP_ARGS(id, event, result),
-	TP_STRUCT__entry(__field(u64, cm_id)
-			 __field(u32, event)
-			 __field(int, status)
-			 __field(int, result)
-			 __array(char, name, 20)),
-	TP_fast_assign(__entry->cm_id = id->cookie;
-		       __entry->event = event->event;
-		       __entry->status = event->status;
-		       __entry->result = result;
-		       strscpy_pad(__entry->name, rdma_event_msg(event->event), 20);),
-	TP_printk("cm.id=%llu %s (%u/%d) result=%d", __entry->cm_id, __entry->name,
-		  __entry->event, __entry->status, __entry->result)
-);
+		    TP_PROTO(struct cma_id *id, const struct rdma_cm_event *event, int result),
+		    TP_ARGS(id, event, result),
+		    TP_STRUCT__entry(__field(u64, cm_id)
+				     __field(u32, event)
+				     __field(int, status)
+				     __field(int, result)
+				     __array(char, name, CMA_TRACE_NAME)),
+		    TP_fast_assign(__entry->cm_id = id->cookie;
+				   __entry->event = event->event;
+				   __entry->status = event->status;
+				   __entry->result = result;
+				   strscpy_pad(__entry->name, rdma_event_msg(event->event),
+					       CMA_TRACE_NAME);),
+		    TP_printk("cm.id=%llu %s (%u/%d) result=%d", __entry->cm_id, __entry->name,
+			      __entry->event, __entry->status, __entry->result));
 
 DEFINE_EVENT(cma_event_class, cm_event_handler,
-	TP_PROTO(struct cma_id *id, const struct rdma_cm_event *event, int result),
-	TP_ARGS(id, event, result)
-);
+	     TP_PROTO(struct cma_id *id, const struct rdma_cm_event *event, int result),
+	     TP_ARGS(id, event, result));
 
 DEFINE_EVENT(cma_event_class, cm_event_done,
-	TP_PROTO(struct cma_id *id, const struct rdma_cm_event *event, int result),
-	TP_ARGS(id, event, result)
-);
+	     TP_PROTO(struct cma_id *id, const struct rdma_cm_event *event, int result),
+	     TP_ARGS(id, event, result));
 
 TRACE_EVENT(cm_state,
-	TP_PROTO(struct cma_id *id, enum rdma_cm_id_state old),
-	TP_ARGS(id, old),
-	TP_STRUCT__entry(__field(u64, cm_id)
-			 __field(u8, old)
-			 __field(u8, new)),
-	TP_fast_assign(__entry->cm_id = id->cookie;
-		       __entry->old = old;
-		       __entry->new = id->state;),
-	TP_printk("cm.id=%llu %s -> %s", __entry->cm_id, cma_show_state(__entry->old),
-		  cma_show_state(__entry->new))
-);
+	    TP_PROTO(struct cma_id *id, enum rdma_cm_id_state old),
+	    TP_ARGS(id, old),
+	    TP_STRUCT__entry(__field(u64, cm_id)
+			     __array(char, old, CMA_TRACE_NAME)
+			     __array(char, new, CMA_TRACE_NAME)),
+	    TP_fast_assign(__entry->cm_id = id->cookie;
+			   strscpy_pad(__entry->old, cma_state_name(old), CMA_TRACE_NAME);
+			   strscpy_pad(__entry->new, cma_state_name(id->state), CMA_TRACE_NAME);),
+	    TP_printk("cm.id=%llu %s -> %s", __entry->cm_id, __entry->old, __entry->new));
 
 TRACE_EVENT(cm_failure,
-	TP_PROTO(u64 cookie, const struct cma_why *why),
-	TP_ARGS(cookie, why),
-	TP_STRUCT__entry(__field(u64, cm_id)
-			 __field(u32, reason)
-			 __field(int, status)
-			 __field(u32, value)
-			 __field(int, ifindex)),
-	TP_fast_assign(__entry->cm_id = cookie;
-		       __entry->reason = why->reason;
-		       __entry->status = why->status;
-		       __entry->value = why->value;
-		       __entry->ifindex = why->ifindex;),
-	TP_printk("cm.id=%llu reason=%s status=%d value=%u ifindex=%d", __entry->cm_id,
-		  cma_show_reason(__entry->reason), __entry->status, __entry->value,
-		  __entry->ifindex)
-);
+	    TP_PROTO(u64 cookie, const struct cma_why *why),
+	    TP_ARGS(cookie, why),
+	    TP_STRUCT__entry(__field(u64, cm_id)
+			     __array(char, reason, CMA_TRACE_NAME)
+			     __field(int, status)
+			     __field(u32, value)
+			     __field(int, ifindex)),
+	    TP_fast_assign(__entry->cm_id = cookie;
+			   strscpy_pad(__entry->reason, cma_reason_name(why->reason),
+				       CMA_TRACE_NAME);
+			   __entry->status = why->status;
+			   __entry->value = why->value;
+			   __entry->ifindex = why->ifindex;),
+	    TP_printk("cm.id=%llu reason=%s status=%d value=%u ifindex=%d", __entry->cm_id,
+		      __entry->reason, __entry->status, __entry->value, __entry->ifindex));
 
 DECLARE_EVENT_CLASS(cma_device_class,
-	TP_PROTO(const struct ib_device *device),
-	TP_ARGS(device),
-	TP_STRUCT__entry(__array(char, name, IB_DEVICE_NAME_MAX)),
-	TP_fast_assign(strscpy_pad(__entry->name, device->name, IB_DEVICE_NAME_MAX);),
-	TP_printk("device name=%s", __entry->name)
-);
+		    TP_PROTO(const struct ib_device *device),
+		    TP_ARGS(device),
+		    TP_STRUCT__entry(__array(char, name, IB_DEVICE_NAME_MAX)),
+		    TP_fast_assign(strscpy_pad(__entry->name, device->name, IB_DEVICE_NAME_MAX);),
+		    TP_printk("device name=%s", __entry->name));
 
 #define CMA_DEVICE_EVENT(name) \
 	DEFINE_EVENT(cma_device_class, cm_##name, TP_PROTO(const struct ib_device *device), \

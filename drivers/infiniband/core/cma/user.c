@@ -74,6 +74,13 @@ u16 cma_user_pkey(struct rdma_cm_id *cm_id)
 }
 EXPORT_SYMBOL_GPL(cma_user_pkey);
 
+/* How many paths are in use. A link that routes for itself ignores one that it is given. */
+int cma_user_paths(struct rdma_cm_id *cm_id)
+{
+	return to_cma_id(cm_id)->port->link->adopt_path ? cm_id->route.num_pri_alt_paths : 0;
+}
+EXPORT_SYMBOL_GPL(cma_user_paths);
+
 /* An id may join one group twice, so the address does not name a membership. */
 void cma_user_leave(struct rdma_cm_id *cm_id, void *context)
 {

@@ -23,6 +23,7 @@ void cma_user_count_held(struct rdma_cm_id *cm_id);
 bool cma_user_abandoned(struct rdma_cm_id *cm_id);
 int cma_user_restrict(struct rdma_cm_id *cm_id, const char *name, u32 port_num);
 u16 cma_user_pkey(struct rdma_cm_id *cm_id);
+int cma_user_paths(struct rdma_cm_id *cm_id);
 void cma_user_leave(struct rdma_cm_id *cm_id, void *context);
 
 #endif /* CMA_USER_H */

@@ -7,6 +7,9 @@
 
 static DEFINE_XARRAY_ALLOC(ucma_handles);
 
+/* The file of a context that is not in one yet, or is a request that was dropped. */
+struct ucma_file ucma_no_file = { .lock = __SPIN_LOCK_UNLOCKED(ucma_no_file.lock) };
+
 static void ucma_context_close(struct work_struct *work);
 
 /* An invisible context with a handle and no id. @blame, if any, is told of a failure. */
@@ -27,6 +30,7 @@ struct ucma_context *ucma_context_alloc(struct ucma_user *user, struct rdma_cm_i
 		INIT_LIST_HEAD(&ctx->held);
 		INIT_WORK(&ctx->close, ucma_context_close);
 		ctx->user = user;
+		ctx->file = &ucma_no_file;
 	}
 	if (!ctx || xa_alloc(&ucma_handles, &ctx->handle, ctx, xa_limit_32b, GFP_KERNEL)) {
 		kfree(ctx);
@@ -141,8 +145,7 @@ u32 ucma_context_destroy(struct ucma_context *ctx)
 
 	WRITE_ONCE(ctx->visible, false);
 	ucma_context_drop_id(ctx);
-	if (ctx->file)
-		ucma_events_discard(ctx, NULL);
+	ucma_events_discard(ctx, NULL);
 	ucma_groups_free(ctx);
 	reported = ctx->reported;
 	ucma_context_free(ctx);
@@ -157,7 +160,7 @@ static void ucma_context_close(struct work_struct *work)
 {
 	struct ucma_context *ctx = container_of(work, struct ucma_context, close);
 
-	if (READ_ONCE(ctx->file))
+	if (READ_ONCE(ctx->file) != &ucma_no_file)
 		ucma_context_drop_id(ctx);
 	else
 		ucma_context_destroy(ctx);

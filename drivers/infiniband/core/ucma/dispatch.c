@@ -20,29 +20,27 @@ struct ucma_command {
 	u8 needs;
 };
 
-#define UCMA_IN(name)		typeof(((struct ucma_call *)0)->in.name)
-
-#define UCMA_PLAIN(number, name, out) \
+#define UCMA_PLAIN(number, name, in, out) \
 	[RDMA_USER_CM_CMD_##number] = { \
-		.run = ucma_##name, .in_size = sizeof(UCMA_IN(name)), .out_min = (out) }
+		.run = ucma_##name, .in_size = sizeof(struct rdma_ucm_##in), .out_min = (out) }
 
 #define UCMA_COMMAND(number, name, out, what, ...) \
 	[RDMA_USER_CM_CMD_##number] = { \
-		.run = ucma_##name, .in_size = sizeof(UCMA_IN(name)), .out_min = (out), \
-		.id_at = offsetof(UCMA_IN(name), id), .needs = (what), __VA_ARGS__ }
+		.run = ucma_##name, .in_size = sizeof(struct rdma_ucm_##name), .out_min = (out), \
+		.id_at = offsetof(struct rdma_ucm_##name, id), .needs = (what), __VA_ARGS__ }
 
 #define UCMA_CHECKED(number, name, out, what) \
 	UCMA_COMMAND(number, name, out, what, .check = ucma_check_##name)
 
 /* Old libraries know replies without their last fields. GET_OPTION was never made. */
 static const struct ucma_command ucma_commands[] = {
-	UCMA_PLAIN(CREATE_ID, create_id, sizeof(struct rdma_ucm_create_id_resp)),
-	UCMA_PLAIN(DESTROY_ID, destroy_id, sizeof(struct rdma_ucm_destroy_id_resp)),
-	UCMA_PLAIN(MIGRATE_ID, migrate_id, 0),
-	UCMA_PLAIN(GET_EVENT, get_event, offsetof(struct rdma_ucm_event_resp, reserved)),
-	UCMA_PLAIN(JOIN_IP_MCAST, join_ip_mcast, 0),
-	UCMA_PLAIN(JOIN_MCAST, join_mcast, sizeof(struct rdma_ucm_create_id_resp)),
-	UCMA_PLAIN(LEAVE_MCAST, leave_mcast, sizeof(struct rdma_ucm_destroy_id_resp)),
+	UCMA_PLAIN(CREATE_ID, create_id, create_id, sizeof(u32)),
+	UCMA_PLAIN(DESTROY_ID, destroy_id, destroy_id, sizeof(u32)),
+	UCMA_PLAIN(MIGRATE_ID, migrate_id, migrate_id, 0),
+	UCMA_PLAIN(GET_EVENT, get_event, get_event, offsetof(struct rdma_ucm_event_resp, reserved)),
+	UCMA_PLAIN(JOIN_IP_MCAST, join_ip_mcast, join_ip_mcast, 0),
+	UCMA_PLAIN(JOIN_MCAST, join_mcast, join_mcast, sizeof(u32)),
+	UCMA_PLAIN(LEAVE_MCAST, leave_mcast, destroy_id, sizeof(u32)),
 	UCMA_CHECKED(BIND_IP, bind_ip, 0, UCMA_ID),
 	UCMA_CHECKED(BIND, bind, 0, UCMA_ID),
 	UCMA_CHECKED(RESOLVE_IP, resolve_ip, 0, UCMA_ID),
@@ -57,9 +55,15 @@ static const struct ucma_command ucma_commands[] = {
 	UCMA_CHECKED(INIT_QP_ATTR, init_qp_attr, sizeof(struct ib_uverbs_qp_attr), UCMA_DEVICE),
 	UCMA_CHECKED(SET_OPTION, set_option, 0, UCMA_ID),
 	UCMA_COMMAND(QUERY, query, 0, UCMA_ID),
-	UCMA_COMMAND(QUERY_ROUTE, query_route,
-		     offsetof(struct rdma_ucm_query_route_resp, ibdev_index), UCMA_ID),
-	UCMA_SERVICE_COMMANDS
+	[RDMA_USER_CM_CMD_QUERY_ROUTE] = {
+		.run = ucma_query_route,
+		.in_size = sizeof(struct rdma_ucm_query),
+		.out_min = offsetof(struct rdma_ucm_query_route_resp, ibdev_index),
+		.id_at = offsetof(struct rdma_ucm_query, id),
+		.needs = UCMA_ID,
+	},
+	UCMA_COMMAND(RESOLVE_IB_SERVICE, resolve_ib_service, 0, UCMA_ID),
+	UCMA_COMMAND(WRITE_CM_EVENT, write_cm_event, 0, UCMA_ID),
 };
 
 static int ucma_run_locked(const struct ucma_command *command, struct ucma_call *call)
@@ -117,7 +121,7 @@ ssize_t ucma_write(struct file *filp, const char __user *buf, size_t len, loff_t
 		return -EINVAL;
 	if (copy_from_user(&header, buf, sizeof(header)))
 		return -EFAULT;
-	if (header.in > len - sizeof(header) || header.cmd >= ARRAY_SIZE(ucma_commands))
+	if (header.in > len - sizeof(header) || header.cmd > UCMA_LAST_COMMAND)
 		return -EINVAL;
 
 	call.filp = filp;

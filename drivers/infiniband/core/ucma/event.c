@@ -12,13 +12,14 @@
 
 static struct kmem_cache *ucma_event_cache;
 
-/* Returns the context's file, locked; NULL if it has none any more. */
-static struct ucma_file *ucma_lock_file(struct ucma_context *ctx)
+/* Returns the context's file, locked, though it may be migrating. */
+static struct ucma_file *ucma_lock_file(struct ucma_context *ctx) __acquires(&ctx->file->lock)
 {
 	struct ucma_file *file;
 
 	rcu_read_lock();
-	while ((file = READ_ONCE(ctx->file))) {
+	for (;;) {
+		file = READ_ONCE(ctx->file);
 		spin_lock(&file->lock);
 		if (file == ctx->file)
 			break;
@@ -103,7 +104,6 @@ static void ucma_dequeue(struct ucma_event *event)
 		atomic_dec(&ctx->user->extra_events);
 }
 
-/* Queues an event of a context that has a file. */
 void ucma_event_post(struct ucma_context *ctx, struct ucma_event *event)
 {
 	struct ucma_file *file = ucma_lock_file(ctx);
@@ -138,7 +138,7 @@ static void ucma_unhold(struct ucma_event *event)
 static void ucma_drop_held(struct ucma_event *event)
 {
 	ucma_unhold(event);
-	WRITE_ONCE(event->child->file, NULL);
+	WRITE_ONCE(event->child->file, &ucma_no_file);
 	ucma_context_close_later(event->child);
 	ucma_event_free(event);
 }
@@ -210,11 +210,9 @@ static void ucma_on_unclaimed(struct ucma_context *ctx, enum rdma_cm_event_type 
 {
 	struct ucma_file *file = ucma_lock_file(ctx);
 
-	if (!file)
-		return;
 	if (ctx->is_held && type != RDMA_CM_EVENT_ADDR_CHANGE)
 		ucma_drop_held(ctx->request);
-	else if (type == RDMA_CM_EVENT_DEVICE_REMOVAL)
+	else if (type == RDMA_CM_EVENT_DEVICE_REMOVAL && file != &ucma_no_file)
 		ucma_context_close_later(ctx);
 	spin_unlock(&file->lock);
 }

@@ -45,11 +45,14 @@ struct ucma_user *ucma_user_get(kuid_t uid)
 
 void ucma_user_put(struct ucma_user *user)
 {
-	if (!refcount_dec_and_lock(&user->refs, &ucma_users_lock))
+	if (refcount_dec_not_one(&user->refs))
 		return;
-	hash_del(&user->node);
+	spin_lock(&ucma_users_lock);
+	if (refcount_dec_and_test(&user->refs)) {
+		hash_del(&user->node);
+		kfree(user);
+	}
 	spin_unlock(&ucma_users_lock);
-	kfree(user);
 }
 
 /* @cm_id, if there is one, takes the blame. */

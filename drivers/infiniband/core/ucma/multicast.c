@@ -3,11 +3,11 @@
 #include "ucma.h"
 
 /* An entry is added and removed under its context's lock, or once nothing can take that. */
-static DEFINE_XARRAY_ALLOC(ucma_groups);
+static DEFINE_XARRAY_ALLOC(ucma_group_handles);
 
 static void ucma_group_free(struct ucma_group *group)
 {
-	xa_erase(&ucma_groups, group->handle);
+	xa_erase(&ucma_group_handles, group->handle);
 	list_del(&group->node);
 	ucma_uncharge(group->ctx->user, UCMA_MEMBERSHIPS);
 	kfree(group);
@@ -39,7 +39,8 @@ static int ucma_group_join(struct ucma_context *ctx, u64 uid, struct sockaddr *a
 		group->ctx = ctx;
 		group->uid = uid;
 	}
-	if (!group || xa_alloc(&ucma_groups, &group->handle, group, xa_limit_32b, GFP_KERNEL)) {
+	if (!group ||
+	    xa_alloc(&ucma_group_handles, &group->handle, group, xa_limit_32b, GFP_KERNEL)) {
 		kfree(group);
 		ucma_uncharge(ctx->user, UCMA_MEMBERSHIPS);
 		return cma_user_fail(ctx->cm_id, RDMA_CM_R_NO_MEMORY, -ENOMEM, 0);
@@ -58,11 +59,11 @@ static struct ucma_group *ucma_group_find(struct ucma_context *ctx, u32 handle)
 {
 	struct ucma_group *group;
 
-	xa_lock(&ucma_groups);
-	group = xa_load(&ucma_groups, handle);
+	xa_lock(&ucma_group_handles);
+	group = xa_load(&ucma_group_handles, handle);
 	if (group && group->ctx != ctx)
 		group = NULL;
-	xa_unlock(&ucma_groups);
+	xa_unlock(&ucma_group_handles);
 	return group;
 }
 
@@ -73,13 +74,13 @@ static int ucma_group_leave(struct ucma_file *file, u32 handle, u32 *reported)
 	int err;
 
 	/* A context outlives its memberships' entries. */
-	xa_lock(&ucma_groups);
-	group = xa_load(&ucma_groups, handle);
+	xa_lock(&ucma_group_handles);
+	group = xa_load(&ucma_group_handles, handle);
 	if (group) {
 		ctx = group->ctx;
 		refcount_inc(&ctx->refs);
 	}
-	xa_unlock(&ucma_groups);
+	xa_unlock(&ucma_group_handles);
 	err = ctx ? ucma_context_enter(ctx, file) : -ENOENT;
 	if (err)
 		return err;

@@ -22,8 +22,8 @@ static void ucma_put_route(struct rdma_ucm_query_route_resp *resp, struct rdma_c
 	resp->node_guid = (__force u64)cm_id->device->node_guid;
 	resp->ibdev_index = cm_id->device->index;
 	resp->port_num = cm_id->port_num;
-	resp->num_paths = route->num_pri_alt_paths;
-	for (i = 0; i < route->num_pri_alt_paths; i++)
+	resp->num_paths = cma_user_paths(cm_id);
+	for (i = 0; i < resp->num_paths; i++)
 		ib_copy_path_rec_to_user(&resp->ib_route[i], &route->path_rec[i]);
 	if (resp->num_paths)
 		return;

@@ -53,7 +53,7 @@ struct ucma_file {
 struct ucma_context {
 	struct mutex lock;		/* serialises commands */
 	struct rdma_cm_id *cm_id;	/* M; NULL once destroyed */
-	struct ucma_file *file;		/* NULL for a held request that was dropped */
+	struct ucma_file *file;
 	struct ucma_user *user;		/* C */
 	u64 uid;			/* the id's handler lock; 0 drops events */
 	refcount_t refs;
@@ -96,6 +96,33 @@ struct ucma_event {
 	struct rdma_ucm_event_resp resp;
 };
 
+union ucma_in {
+	struct rdma_ucm_create_id create_id;
+	struct rdma_ucm_destroy_id destroy_id;
+	struct rdma_ucm_bind_ip bind_ip;
+	struct rdma_ucm_bind bind;
+	struct rdma_ucm_resolve_ip resolve_ip;
+	struct rdma_ucm_resolve_addr resolve_addr;
+	struct rdma_ucm_resolve_route resolve_route;
+	struct rdma_ucm_query query_route;
+	struct rdma_ucm_query query;
+	struct rdma_ucm_connect connect;
+	struct rdma_ucm_listen listen;
+	struct rdma_ucm_accept accept;
+	struct rdma_ucm_reject reject;
+	struct rdma_ucm_disconnect disconnect;
+	struct rdma_ucm_init_qp_attr init_qp_attr;
+	struct rdma_ucm_get_event get_event;
+	struct rdma_ucm_set_option set_option;
+	struct rdma_ucm_notify notify;
+	struct rdma_ucm_join_ip_mcast join_ip_mcast;
+	struct rdma_ucm_join_mcast join_mcast;
+	struct rdma_ucm_destroy_id leave_mcast;
+	struct rdma_ucm_migrate_id migrate_id;
+	struct rdma_ucm_resolve_ib_service resolve_ib_service;
+	struct rdma_ucm_write_cm_event write_cm_event;
+};
+
 /* One command, on the stack. */
 struct ucma_call {
 	struct file *filp;
@@ -104,31 +131,7 @@ struct ucma_call {
 	struct rdma_cm_id *cm_id;
 	u16 in_len;
 	u16 out_len;
-	union {
-		struct rdma_ucm_create_id create_id;
-		struct rdma_ucm_destroy_id destroy_id;
-		struct rdma_ucm_bind_ip bind_ip;
-		struct rdma_ucm_bind bind;
-		struct rdma_ucm_resolve_ip resolve_ip;
-		struct rdma_ucm_resolve_addr resolve_addr;
-		struct rdma_ucm_resolve_route resolve_route;
-		struct rdma_ucm_query query_route;
-		struct rdma_ucm_query query;
-		struct rdma_ucm_connect connect;
-		struct rdma_ucm_listen listen;
-		struct rdma_ucm_accept accept;
-		struct rdma_ucm_reject reject;
-		struct rdma_ucm_disconnect disconnect;
-		struct rdma_ucm_init_qp_attr init_qp_attr;
-		struct rdma_ucm_get_event get_event;
-		struct rdma_ucm_set_option set_option;
-		struct rdma_ucm_notify notify;
-		struct rdma_ucm_join_ip_mcast join_ip_mcast;
-		struct rdma_ucm_join_mcast join_mcast;
-		struct rdma_ucm_destroy_id leave_mcast;
-		struct rdma_ucm_migrate_id migrate_id;
-		UCMA_SERVICE_ARGUMENTS
-	} in;
+	union ucma_in in;
 	void *buffer;			/* an option's value or a long reply; freed afterwards */
 
 	/* Copied out once the locks are dropped. */
@@ -178,6 +181,7 @@ int ucma_limits_init(void);
 void ucma_limits_exit(void);
 
 /* context.c */
+extern struct ucma_file ucma_no_file;
 struct ucma_context *ucma_context_alloc(struct ucma_user *user, struct rdma_cm_id *blame);
 void ucma_context_put(struct ucma_context *ctx);
 int ucma_context_enter(struct ucma_context *ctx, struct ucma_file *file);
@@ -238,9 +242,5 @@ int ucma_join_ip_mcast(struct ucma_call *call);
 int ucma_join_mcast(struct ucma_call *call);
 int ucma_leave_mcast(struct ucma_call *call);
 void ucma_groups_free(struct ucma_context *ctx);
-
-/* service.c */
-int ucma_resolve_ib_service(struct ucma_call *call);
-int ucma_write_cm_event(struct ucma_call *call);
 
 #endif /* UCMA_H */

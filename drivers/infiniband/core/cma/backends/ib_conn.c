@@ -184,6 +184,11 @@ void cma_ib_release(void *lower)
 
 int cma_ib_notify(void *lower, enum ib_event_type event)
 {
+	struct cma_id *id = ((struct ib_cm_id *)lower)->context;
+
+	/* ib_cm would switch to a path that is not there, and leak the one that is. */
+	if (event == IB_EVENT_PATH_MIG && id && id->pub.route.num_pri_alt_paths < 2)
+		return -EINVAL;
 	return ib_cm_notify(lower, event);
 }
 

@@ -6,6 +6,8 @@ static void cma_iw_adopt(struct cma_id *child)
 {
 	struct iw_cm_id *lower = child->lower;
 
+	/* Whatever the listener's, the port is a TCP one. */
+	child->pub.ps = RDMA_PS_TCP;
 	lower->context = child;
 	lower->cm_handler = cma_iw_callback;
 	if (child->owner.pid && cma_iw_socket_is_open(child))

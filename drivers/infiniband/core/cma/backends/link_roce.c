@@ -3,6 +3,7 @@
  * RoCE links. A GID is an IP address of a netdev, and there is no SA: paths and
  * multicast groups are made up here, from what the IP stack knows.
  */
+#include <linux/bitfield.h>
 #include <linux/igmp.h>
 #include <net/route.h>
 

@@ -5,7 +5,6 @@
 
 #include <linux/memcontrol.h>
 #include <linux/sysctl.h>
-#include <linux/version.h>
 #include <net/net_namespace.h>
 #include <rdma/ib_cm.h>
 
@@ -21,7 +20,10 @@
 #endif
 
 #ifdef HAVE_LOOKUP_HASHINFO
-#define cma_tcp_lookup(fn, net, ...)	fn(net, (net)->ipv4.tcp_death_row.hashinfo, __VA_ARGS__)
+#define cma_tcp_lookup(fn, net, ...) ({ \
+	typeof(net) __net = (net); \
+	fn(__net, __net->ipv4.tcp_death_row.hashinfo, __VA_ARGS__); \
+})
 #else
 #define cma_tcp_lookup(fn, net, ...)	fn(net, __VA_ARGS__)
 #endif
@@ -57,8 +59,8 @@ static inline int ib_prepare_cm_mra(struct ib_cm_id *cm_id)
 int rdma_restrict_node_type(struct rdma_cm_id *id, u8 node_type);
 #endif
 
-/* It sets the ACK timeout that clients see, and no header shows which value is in use. */
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)
+/* It sets the ACK timeout that clients see. */
+#ifdef HAVE_LONG_PACKET_LIFE
 #define CMA_ROCE_PACKET_LIFE		18
 #else
 #define CMA_ROCE_PACKET_LIFE		16

@@ -3,7 +3,7 @@
 #ifndef CMA_COMPAT_SERVICE_H
 #define CMA_COMPAT_SERVICE_H
 
-#include <linux/errno.h>
+#include <rdma/rdma_cm.h>
 
 struct cma_id;
 struct ucma_call;
@@ -15,21 +15,32 @@ void cma_service_cancel(struct cma_id *id);
 void cma_service_free(struct cma_id *id);
 
 /* ucma's service.c */
+int ucma_resolve_ib_service(struct ucma_call *call);
+int ucma_write_cm_event(struct ucma_call *call);
 int ucma_query_service(struct ucma_call *call);
-#define UCMA_SERVICE_ARGUMENTS \
-	struct rdma_ucm_resolve_ib_service resolve_ib_service; \
-	struct rdma_ucm_write_cm_event write_cm_event;
-#define UCMA_SERVICE_COMMANDS \
-	UCMA_COMMAND(RESOLVE_IB_SERVICE, resolve_ib_service, 0, UCMA_ID), \
-	UCMA_COMMAND(WRITE_CM_EVENT, write_cm_event, 0, UCMA_ID),
+
+#define UCMA_LAST_COMMAND	RDMA_USER_CM_CMD_WRITE_CM_EVENT
 #else
 static inline void cma_service_progress(struct cma_id *id) { }
 static inline void cma_service_cancel(struct cma_id *id) { }
 static inline void cma_service_free(struct cma_id *id) { }
 
+/* The two commands keep their places in the table, beyond reach. */
+#define UCMA_LAST_COMMAND			RDMA_USER_CM_CMD_JOIN_MCAST
+#define RDMA_USER_CM_CMD_RESOLVE_IB_SERVICE	(UCMA_LAST_COMMAND + 1)
+#define RDMA_USER_CM_CMD_WRITE_CM_EVENT		(UCMA_LAST_COMMAND + 2)
+#define ucma_resolve_ib_service			NULL
+#define ucma_write_cm_event			NULL
+
+struct rdma_ucm_resolve_ib_service {
+	u32 id;
+};
+
+struct rdma_ucm_write_cm_event {
+	u32 id;
+};
+
 static inline int ucma_query_service(struct ucma_call *call) { return -ENOSYS; }
-#define UCMA_SERVICE_ARGUMENTS
-#define UCMA_SERVICE_COMMANDS
 #endif
 
 #endif /* CMA_COMPAT_SERVICE_H */
