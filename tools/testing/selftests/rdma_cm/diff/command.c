@@ -76,7 +76,8 @@ static void fill_param(struct rdma_ucm_conn_param *param, struct rdma_ucm_ece *e
 
 	*param = ucma_param(0, NULL, 0);
 	param->private_data_len = step->arg[0];
-	fill_pattern(param->private_data, step->arg[0], step->slot);
+	/* One of these patterns looks like an IP header to an AF_IB listener. */
+	fill_pattern(param->private_data, step->arg[0], step->arg[0] % 7);
 	param->qkey = step->arg[2];
 	if (!bits)
 		return;

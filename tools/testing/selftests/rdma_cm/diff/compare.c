@@ -66,6 +66,16 @@ static void free_batch(struct batch *batch)
 	}
 }
 
+/* Then the ids are still in step, and the rest of the sequence can be compared. */
+static bool only_a_query_differs(const struct mismatch *m)
+{
+	enum op op = m->seq->steps[m->at].op;
+
+	return (op == OP_QUERY || op == OP_QUERY_ROUTE) &&
+	       !strcmp(strchrnul(m->stock->lines[m->at], '|'),
+		       strchrnul(m->ours->lines[m->at], '|'));
+}
+
 /* The first step of sequence @i with an unintended difference, or -1. */
 static int first_mismatch(const struct batch *batch, unsigned int i, struct totals *totals)
 {
@@ -76,7 +86,7 @@ static int first_mismatch(const struct batch *batch, unsigned int i, struct tota
 	totals->steps += m.seq->length;
 	for (; m.at < m.seq->length; m.at++) {
 		const char *line = m.stock->lines[m.at];
-		const struct intended *intended;
+		const char *intended;
 
 		totals->compared++;
 		totals->succeeded += !strncmp(line, "result=ok", 9);
@@ -87,7 +97,9 @@ static int first_mismatch(const struct batch *batch, unsigned int i, struct tota
 		if (!intended)
 			return m.at;
 		totals->intended++;
-		if (!intended->harmless)
+		if (getenv("TRACE"))
+			printf("# %lu: step %u: %s\n", m.seq->seed, m.at, intended);
+		if (!only_a_query_differs(&m))
 			break;
 	}
 	return -1;

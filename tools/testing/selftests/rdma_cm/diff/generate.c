@@ -329,6 +329,9 @@ void generate(struct sequence *seq, const struct world *world, unsigned long see
 	if (story == 0)
 		gen.ps = ONE_OF(RDMA_PS_UDP, RDMA_PS_UDP, RDMA_PS_IB, RDMA_PS_IPOIB);
 	gen.qp_type = story ? ONE_OF(IBV_QPT_RC, IBV_QPT_RC, IBV_QPT_UC, IBV_QPT_UD) : IBV_QPT_UD;
+	/* Stock makes these RC, so little of such a story could be compared. */
+	if (gen.ps == RDMA_PS_TCP && gen.qp_type == IBV_QPT_UC && chance(80))
+		gen.qp_type = IBV_QPT_RC;
 
 	if (story == 0)
 		multicast_story();

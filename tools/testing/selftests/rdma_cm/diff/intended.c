@@ -1,7 +1,164 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * The intended differences from stock that raw commands can show. Each names
+ * the earlier step that brings it about; any other difference is a failure.
+ */
+#include <string.h>
+
 #include "sequence.h"
 
-const struct intended *find_intended(const struct mismatch *mismatch)
+static const struct step *last(const struct mismatch *m)
 {
+	return &m->seq->steps[m->at];
+}
+
+static bool stock_says(const struct mismatch *m, const char *word)
+{
+	return strstr(m->stock->lines[m->at], word);
+}
+
+static bool ours_says(const struct mismatch *m, const char *word)
+{
+	return strstr(m->ours->lines[m->at], word);
+}
+
+static bool binds(const struct step *step)
+{
+	return step->op == OP_BIND || step->op == OP_BIND_IP;
+}
+
+static bool resolves(const struct step *step)
+{
+	return step->op == OP_RESOLVE_ADDR || step->op == OP_RESOLVE_IP;
+}
+
+/* Whether the id of @cause can matter to the step that differs: as itself, a peer or a rival. */
+static bool involves(const struct mismatch *m, const struct step *cause)
+{
+	const struct step *step = last(m);
+
+	return cause->slot == step->slot || step->slot >= FIRST_CHILD ||
+	       stock_says(m, "event=") || ours_says(m, "event=") ||
+	       stock_says(m, "EADDR") || ours_says(m, "EADDR");
+}
+
+static bool loopback(const struct mismatch *m, const struct step *cause)
+{
+	/* The source counts too, since it decides whom a listener takes. */
+	if (cause->src.sa.sa_family != AF_IB && is_loopback(cause->src))
+		return involves(m, cause);
+	return resolves(cause) && cause->dst.sa.sa_family != AF_IB &&
+	       (is_loopback(cause->dst) || is_wildcard(cause->dst)) && involves(m, cause);
+}
+
+static bool mapped(const struct mismatch *m, const struct step *cause)
+{
+	return resolves(cause) && cause->dst.sa.sa_family == AF_INET6 &&
+	       IN6_IS_ADDR_V4MAPPED(&cause->dst.in6.sin6_addr) && involves(m, cause);
+}
+
+static bool dual_stack(const struct mismatch *m, const struct step *cause)
+{
+	return m->world->has_siw && binds(cause) && cause->src.sa.sa_family == AF_INET6 &&
+	       is_wildcard(cause->src) && ours_says(m, "CONNECT_REQUEST") &&
+	       stock_says(m, "REJECTED");
+}
+
+/* Whether two lines are the same but for their words "NAME.scope=N". */
+static bool same_but_scopes(const char *a, const char *b)
+{
+	for (;;) {
+		size_t len_a = strcspn(a, " "), len_b = strcspn(b, " ");
+
+		if (len_a > 10 && !strncmp(a + 3, ".scope=", 7))
+			a += len_a + !!a[len_a];
+		else if (len_b > 10 && !strncmp(b + 3, ".scope=", 7))
+			b += len_b + !!b[len_b];
+		else if (len_a != len_b || strncmp(a, b, len_a))
+			return false;
+		else if (!len_a)
+			return true;
+		else
+			a += len_a + !!a[len_a], b += len_b + !!b[len_b];
+	}
+}
+
+static bool link_local(const struct mismatch *m, const struct step *cause)
+{
+	if (same_but_scopes(m->stock->lines[m->at], m->ours->lines[m->at]))
+		return true;
+	/* Ports conflict by scope, which stock leaves unset in a source that it chose. */
+	return cause->dst.sa.sa_family == AF_INET6 && cause->dst.in6.sin6_scope_id &&
+	       ours_says(m, "EADDRINUSE");
+}
+
+static bool unreliable_connected(const struct mismatch *m, const struct step *cause)
+{
+	return cause->op == OP_CREATE && cause->arg[1] == IBV_QPT_UC && involves(m, cause) &&
+	       (cause->arg[0] == RDMA_PS_TCP || (cause->arg[0] == RDMA_PS_IB && m->world->has_siw));
+}
+
+static bool gid_on_roce(const struct mismatch *m, const struct step *cause)
+{
+	if (!m->world->has_rxe || !strncmp(addr_host(cause->src), "fe80::200:", 10))
+		return false;
+	return (cause->src.sa.sa_family == AF_IB || cause->dst.sa.sa_family == AF_IB) &&
+	       involves(m, cause);
+}
+
+static bool gid_listener(const struct mismatch *m, const struct step *cause)
+{
+	return binds(cause) && cause->src.sa.sa_family == AF_IB &&
+	       ours_says(m, "CONNECT_REQUEST") &&
+	       (stock_says(m, "status=28 len=148") || stock_says(m, "status=2 len=136"));
+}
+
+static bool overflow(const struct mismatch *m, const struct step *cause)
+{
+	return cause->op == OP_LISTEN && cause->arg[0] == 1 && ours_says(m, "CONNECT_REQUEST") &&
+	       strstr(strstr(m->ours->lines[m->at], "CONNECT_REQUEST") + 1, "CONNECT_REQUEST");
+}
+
+static bool failed_call(const struct mismatch *m, const struct step *cause)
+{
+	const struct step *step = last(m);
+	unsigned int n = cause - m->seq->steps;
+
+	if (cause == step || cause->slot != step->slot || !(binds(cause) || resolves(cause)) ||
+	    !strncmp(m->stock->lines[n], "result=ok", 9))
+		return false;
+	return binds(step) || resolves(step) || step->op == OP_LISTEN || step->op == OP_QUERY ||
+	       step->op == OP_QUERY_ROUTE || ours_says(m, "skipped") || stock_says(m, "skipped");
+}
+
+/* Stock takes the addresses of the provider's failure report, which may be empty. */
+static bool failed_connect(const struct mismatch *m, const struct step *cause)
+{
+	return m->world->has_siw && cause->op == OP_CONNECT && cause->slot == last(m)->slot &&
+	       stock_says(m, "written=") && !stock_says(m, "dst.port") && ours_says(m, "dst.port");
+}
+
+static const struct {
+	const char *what;
+	bool (*explains)(const struct mismatch *m, const struct step *cause);
+} intended[] = {
+	{ "link-local addresses carry the scope of their link", link_local },
+	{ "loopback and zero destinations connect, and only locally", loopback },
+	{ "v4-mapped destinations work", mapped },
+	{ "IPv4 reaches a dual-stack listener on the IW CM", dual_stack },
+	{ "UC is honoured in the TCP port space, and refused on the IW CM", unreliable_connected },
+	{ "AF_IB works on RoCE", gid_on_roce },
+	{ "an AF_IB listener needs no netdev, whatever the request's data", gid_listener },
+	{ "requests beyond the backlog are held", overflow },
+	{ "a bind or resolve that fails leaves no trace in the id", failed_call },
+	{ "a connect that fails on the IW CM keeps its destination", failed_connect },
+};
+
+const char *find_intended(const struct mismatch *m)
+{
+	for (size_t i = 0; i < COUNT_OF(intended); i++)
+		for (unsigned int n = 0; n <= m->at; n++)
+			if (intended[i].explains(m, &m->seq->steps[n]))
+				return intended[i].what;
 	return NULL;
 }

@@ -41,7 +41,7 @@ static void test_world(const struct world *world, const char *cm)
 	static struct sequence seqs[BATCH];
 	struct totals totals = {};
 
-	if (world->needs_siw && run("modprobe -q siw")) {
+	if (world->has_siw && run("modprobe -q siw")) {
 		ksft_test_result_skip("%s: this kernel has no siw\n", world->name);
 		return;
 	}

@@ -69,7 +69,7 @@ struct link {
 struct world {
 	const char *name;
 	void (*build)(void);
-	bool needs_siw, simulated, replug;
+	bool has_rxe, has_siw, simulated, replug;
 	const struct link *links;
 	const char * const *other_hosts;
 };
@@ -134,14 +134,8 @@ struct mismatch {
 	unsigned int at;
 };
 
-struct intended {
-	const char *what;
-	bool (*explains)(const struct mismatch *mismatch);
-	/* Whether the ids are still in the same state, so that later steps can be compared. */
-	bool harmless;
-};
-
-const struct intended *find_intended(const struct mismatch *mismatch);
+/* The intended difference that explains a mismatch, or NULL. */
+const char *find_intended(const struct mismatch *mismatch);
 
 /* compare.c */
 struct totals {

@@ -61,6 +61,7 @@ const struct world worlds[] = {
 	{
 		.name = "rxe",
 		.build = build_rxe,
+		.has_rxe = true,
 		.links = LINKS({ RXE_IP4, RXE_IP4, "0.0.0.0" }, { "10.1.0.2", RXE_IP4, "::" },
 			       { RXE_IP6, RXE_IP6, "::" },
 			       { "fe80::1:1%rxe0_net", "fe80::1:1%rxe0_net", "::" }),
@@ -69,7 +70,7 @@ const struct world worlds[] = {
 	}, {
 		.name = "siw",
 		.build = build_siw,
-		.needs_siw = true,
+		.has_siw = true,
 		.links = LINKS({ SIW_IP4, SIW_IP4, "0.0.0.0" }, { "10.2.0.2", SIW_IP4, "0.0.0.0" },
 			       { SIW_IP6, SIW_IP6, "::" }),
 		.other_hosts = HOSTS("10.2.0.99", "fd00:2::99", PLAIN_IP4, PLAIN_IP6, "fe80::2:1",
@@ -97,7 +98,8 @@ const struct world worlds[] = {
 	}, {
 		.name = "mixed",
 		.build = build_mixed,
-		.needs_siw = true,
+		.has_rxe = true,
+		.has_siw = true,
 		.simulated = true,
 		.replug = true,
 		.links = LINKS({ RXE_IP4, RXE_IP4, "0.0.0.0" }, { SIW_IP4, SIW_IP4, "0.0.0.0" },

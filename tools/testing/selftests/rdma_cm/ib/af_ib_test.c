@@ -212,6 +212,19 @@ TEST(private_data_loses_its_first_byte)
 	EXPECT_EQ(0, memcmp(data, conn.request.param.conn.private_data, sizeof(data)));
 }
 
+/* librdmacm puts an IP header in front of the data even where there is no IP. */
+TEST(request_with_an_ip_header_needs_no_netdev)
+{
+	const __u8 header[36] = { [1] = 6 << 4 };
+	struct cm_id listener = ucma_new(RDMA_PS_TCP);
+	struct conn conn = {};
+
+	ASSERT_EQ(0, listen_on(listener, gid_addr(FAR_GID, PORT), 1));
+	ASSERT_EQ(0, connect_with(&conn, gid_addr(FAR_GID, PORT), header, sizeof(header)));
+	EXPECT_EQ(DIFFERS("connecting by GID needs no IPoIB", 0, REJ_CONSUMER),
+		  conn_take(&conn, listener));
+}
+
 TEST(private_data_limits)
 {
 	struct cm_id listener = ucma_new(RDMA_PS_TCP);
