@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Connections that succeed, and how they end. */
+#include <linux/rtnetlink.h>
 #include <rdma/iw_cm.h>
 
 #include "kapi.h"
@@ -226,6 +227,46 @@ static void destroy_disconnects(void)
 	kt_wait(c.passive, DISCONNECTED, 0);
 }
 
+static DECLARE_COMPLETION(rtnl_taken);
+static DECLARE_COMPLETION(connected);
+static bool rtnl_was_needed;
+
+static void hold_rtnl(struct work_struct *work)
+{
+	rtnl_lock();
+	complete(&rtnl_taken);
+	rtnl_was_needed = !wait_for_completion_timeout(&connected,
+						       msecs_to_jiffies(KT_DEADLINE_MS / 2));
+	rtnl_unlock();
+}
+
+static DECLARE_WORK(rtnl_work, hold_rtnl);
+
+/* Only the CM's part: making a QP may take the lock in the driver. */
+static void connecting_needs_no_rtnl(void)
+{
+	struct kt_id *listener = kt_listener(IB_QPT_RC, kt_env.server), *active, *passive;
+	struct rdma_conn_param param;
+
+	reinit_completion(&connected);
+	queue_work(system_long_wq, &rtnl_work);
+	wait_for_completion(&rtnl_taken);
+
+	active = kt_routed(IB_QPT_RC, kt_addr_of(listener));
+	kt_param(&param, 0)->qp_num = 0x4360;
+	ASSERT_EQ(rdma_connect(active->id, &param), 0);
+	passive = kt_wait(listener, CONNECT_REQUEST, 0)->child;
+	param.qp_num++;
+	ASSERT_EQ(kt_accept(passive, &param), 0);
+	kt_wait(active, CONNECT_RESPONSE, 0);
+	ASSERT_EQ(kt_accept(active, NULL), 0);
+	kt_wait(passive, ESTABLISHED, 0);
+
+	complete(&connected);
+	flush_work(&rtnl_work);
+	EXPECT(!rtnl_was_needed);
+}
+
 static const struct kt_case cases[] = {
 	KT_CASE(ipv4, KT_ALL),
 	KT_CASE(ipv6, KT_ALL),
@@ -239,6 +280,7 @@ static const struct kt_case cases[] = {
 	KT_CASE(active_side_disconnects, KT_ALL),
 	KT_CASE(passive_side_disconnects, KT_ALL),
 	KT_CASE(destroy_disconnects, KT_ALL),
+	KT_CASE(connecting_needs_no_rtnl, KT_IB_CM),
 	{}
 };
 

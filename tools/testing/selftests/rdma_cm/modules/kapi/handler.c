@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* When handlers run, what they may call, and who waits for them. */
+#include <linux/version.h>
+
 #include "kapi.h"
 
 static void drive(struct kt_id *k, struct rdma_cm_event *event)
@@ -238,10 +240,10 @@ static void handler_and_context_may_change(void)
 	EXPECT_EQ(atomic_read(&detours), 1);
 }
 
-static void check_sleeper(u32 event)
+static void check_sleeper(u32 event, bool parallel_on_stock)
 {
 	struct kt_id *sleeper = kt_create(IB_QPT_RC), *other = kt_create(IB_QPT_RC);
-	bool parallel = kt_differs(true, false);
+	bool parallel = kt_differs(true, parallel_on_stock);
 
 	sleeper->rules.hold_on = event;
 	ASSERT_EQ(kt_resolve(other, kt_env.server), 0);
@@ -260,12 +262,13 @@ static void check_sleeper(u32 event)
 
 static void sleeping_in_addr_resolved_delays_no_other_id(void)
 {
-	check_sleeper(ON(ADDR_RESOLVED));
+	/* Stock calls this handler from ib_core's queue, which is no longer ordered. */
+	check_sleeper(ON(ADDR_RESOLVED), LINUX_VERSION_MAJOR > 6);
 }
 
 static void sleeping_in_route_resolved_delays_no_other_id(void)
 {
-	check_sleeper(ON(ROUTE_RESOLVED));
+	check_sleeper(ON(ROUTE_RESOLVED), false);
 }
 
 static const struct kt_case cases[] = {

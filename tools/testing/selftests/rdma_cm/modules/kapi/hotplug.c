@@ -164,6 +164,21 @@ static void wildcard_listener_follows_the_device(void)
 	kt_send(c.active, c.passive);
 }
 
+#ifdef HAVE_RDMA_RESTRICT_NODE_TYPE
+static void node_type_limits_a_wildcard_listener(void)
+{
+	struct kt_id *k = kt_create(IB_QPT_RC);
+
+	ASSERT_EQ(rdma_restrict_node_type(k->id, kt_on(KT_IW) ? RDMA_NODE_IB_CA : RDMA_NODE_RNIC),
+		  0);
+	ASSERT_EQ(rdma_listen(k->id, 0), 0);
+	kt_expect_no_listener(kt_addr_of(k));
+	kt_hook("unplug");
+	kt_hook("plug");
+	kt_expect_no_listener(kt_addr_of(k));
+}
+#endif
+
 static struct kt_id *successor;
 
 /* As isert and svcrdma do. */
@@ -180,7 +195,7 @@ static void bond_failover(void)
 	struct kt_id *wildcard = kt_listener(IB_QPT_RC, kt_parse("0.0.0.0", 0));
 	struct kt_id *elsewhere = kt_bound(IB_QPT_RC, kt_env.server);
 	struct kt_id *bound = kt_bound(IB_QPT_RC, kt_env.second);
-	union kt_addr addr = kt_addr_of(listener);
+	union kt_addr addr = kt_parse("0.0.0.0", kt_port(kt_src(listener)));
 
 	successor = kt_create(IB_QPT_RC);
 	listener->rules.call = replace_listener;
@@ -213,6 +228,9 @@ static const struct kt_case cases[] = {
 	KT_CASE(calls_after_removal, KT_ALL),
 	KT_CASE(removal_handler_may_block, KT_ALL),
 	KT_CASE(wildcard_listener_follows_the_device, KT_ALL),
+#ifdef HAVE_RDMA_RESTRICT_NODE_TYPE
+	KT_CASE(node_type_limits_a_wildcard_listener, KT_ALL),
+#endif
 	{}
 };
 

@@ -175,6 +175,7 @@ int kt_prepare_qp(struct kt_id *k, struct ib_qp_init_attr *init);
 int kt_create_qp(struct kt_id *k);
 void kt_free_verbs(struct kt_id *k);
 struct ib_qp_attr *kt_query_qp(struct kt_id *k);
+bool kt_qp_may_be(struct kt_id *k, enum ib_qp_state state);
 int kt_move_qp(struct kt_id *k, enum ib_qp_state state);
 void kt_send(struct kt_id *from, struct kt_id *to);
 void kt_send_ud(struct kt_id *from, struct kt_id *to, struct rdma_ud_param *dest);
@@ -202,6 +203,7 @@ void kt_request(struct kt_conn *c);
 void kt_answer(struct kt_conn *c);
 void kt_establish(struct kt_conn *c);
 struct kt_event *kt_wait_refused(struct kt_id *k);
+void kt_expect_no_listener(union kt_addr addr);
 void kt_wait_port_free(enum ib_qp_type type, union kt_addr addr);
 
 #endif /* KAPI_H */

@@ -12,7 +12,7 @@ static void create_and_destroy(void)
 	ASSERT_EQ(rdma_create_qp(k->id, k->pd, &init), 0);
 	k->qp = k->id->qp;
 	EXPECT_EQ(init.port_num, k->id->port_num);
-	EXPECT_EQ(kt_query_qp(k)->qp_state, IB_QPS_INIT);
+	EXPECT(kt_qp_may_be(k, IB_QPS_INIT));
 	rdma_destroy_qp(k->id);
 	k->qp = NULL;
 	EXPECT(!k->id->qp);
@@ -65,7 +65,7 @@ static void attributes_of_a_connection(void)
 	EXPECT_EQ(rdma_init_qp_attr(c.active->id, &attr, &mask), -EINVAL);
 	attr.qp_state = IB_QPS_RTR;
 	ASSERT_EQ(rdma_init_qp_attr(c.active->id, &attr, &mask), 0);
-	EXPECT_EQ(kt_query_qp(c.active)->qp_state, IB_QPS_RTS);
+	EXPECT(kt_qp_may_be(c.active, IB_QPS_RTS));
 	if (kt_on(KT_IW)) {
 		EXPECT_EQ(mask, IB_QP_STATE | IB_QP_ACCESS_FLAGS | IB_QP_PORT);
 		return;

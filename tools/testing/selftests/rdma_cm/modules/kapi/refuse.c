@@ -122,7 +122,7 @@ static void failed_accept_rejects(void)
 	kt_request(&c);
 	ASSERT_EQ(kt_create_qp(c.passive), 0);
 	EXPECT_EQ(kt_accept(c.passive, kt_on(KT_IW) ? NULL : kt_param(&param, 197)), -EINVAL);
-	EXPECT_EQ(kt_query_qp(c.passive)->qp_state, IB_QPS_ERR);
+	EXPECT(kt_qp_may_be(c.passive, IB_QPS_ERR));
 	kt_wait_refused(c.active);
 }
 

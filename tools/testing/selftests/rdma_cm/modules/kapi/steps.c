@@ -155,6 +155,20 @@ struct kt_event *kt_wait_refused(struct kt_id *k)
 }
 EXPORT_SYMBOL_GPL(kt_wait_refused);
 
+/* Shows that nothing listens at @addr. siw finds that out within the call. */
+void kt_expect_no_listener(union kt_addr addr)
+{
+	struct kt_id *k = kt_routed(IB_QPT_RC, addr);
+	struct rdma_conn_param param;
+
+	ASSERT_EQ(kt_create_qp(k), 0);
+	ASSERT_EQ(rdma_connect(k->id, kt_param(&param, 0)), kt_on(KT_IW) ? -ECONNREFUSED : 0);
+	if (kt_on(KT_IB_CM))
+		kt_wait(k, REJECTED, IB_CM_REJ_INVALID_SERVICE_ID);
+	kt_destroy(k);
+}
+EXPORT_SYMBOL_GPL(kt_expect_no_listener);
+
 /* Shows that the id which held @addr has been destroyed. */
 void kt_wait_port_free(enum ib_qp_type type, union kt_addr addr)
 {

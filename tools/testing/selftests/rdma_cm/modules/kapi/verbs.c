@@ -76,6 +76,14 @@ struct ib_qp_attr *kt_query_qp(struct kt_id *k)
 }
 EXPORT_SYMBOL_GPL(kt_query_qp);
 
+/* Older versions of siw leave the state out of their answer. */
+bool kt_qp_may_be(struct kt_id *k, enum ib_qp_state state)
+{
+	enum ib_qp_state got = kt_query_qp(k)->qp_state;
+
+	return got == state || (kt_on(KT_IW) && got == IB_QPS_RESET);
+}
+
 /* As a client that keeps its QP to itself does. */
 int kt_move_qp(struct kt_id *k, enum ib_qp_state state)
 {
