@@ -16,6 +16,7 @@
 
 kapi_load() {
 	modprobe rdma_cm && insmod "$MODULES/cm_kapi.ko" "ours=$(differs 1 0)" "$@" || return
+	[[ $CM != ours ]] || insmod "$MODULES/cm_kapi_ext.ko"
 }
 
 kapi_unload() {
