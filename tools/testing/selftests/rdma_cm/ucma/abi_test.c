@@ -4,6 +4,8 @@
  * A malformed command gets its errno, changes nothing and logs nothing.
  *
  *   rxe0 - dummy 10.1.0.1
+ *
+ * lab: short
  */
 #include "../lib/harness.h"
 #include "../lib/conn.h"

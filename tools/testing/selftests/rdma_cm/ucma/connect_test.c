@@ -3,6 +3,8 @@
  * Connect, accept, reject and disconnect, with the payloads of their events.
  *
  *   rxe0 - dummy 10.1.0.1      siw0 - dummy 10.2.0.1
+ *
+ * lab: short
  */
 #include "../lib/transports.h"
 

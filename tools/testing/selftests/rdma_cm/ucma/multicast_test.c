@@ -3,6 +3,8 @@
  * Joining and leaving multicast groups on RoCE.
  *
  *   rxe0 - dummy 10.1.0.1      siw0 - dummy 10.2.0.1
+ *
+ * lab: short
  */
 #include "../lib/harness.h"
 #include "../lib/conn.h"

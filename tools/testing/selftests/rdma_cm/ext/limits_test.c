@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * One user cannot take everything: per-user caps, and the memory cgroup.
+ *
+ *   rxe0 - dummy 10.1.0.1
+ */
+#include "../lib/transports.h"
+
+#include <sys/stat.h>
+
+#define MAX_IDS		"/proc/sys/net/rdma_ucm/max_user_ids"
+#define MAX_MEMBERSHIPS	"/proc/sys/net/rdma_ucm/max_user_memberships"
+#define CGROUP		"/sys/fs/cgroup/rdma_cm_test"
+#define CAP		8
+#define MANY		2000
+#define MEMORY_LIMIT	(8 << 20)
+
+static bool stock_has_no_caps(struct __test_metadata *_metadata)
+{
+	if (!differs_on_stock("ids and memberships are capped per user"))
+		return false;
+	EXPECT_NE(0, access(MAX_IDS, F_OK));
+	EXPECT_NE(0, access(MAX_MEMBERSHIPS, F_OK));
+	return true;
+}
+
+/* Unlike become_user(), this can be undone, which the teardown needs. */
+static int act_as(uid_t uid)
+{
+	return setresuid(0, 0, 0) ?: setresuid(uid, uid, 0);
+}
+
+static int try_create(int fd)
+{
+	struct cm_id id;
+
+	return ucma_create(fd, 1, RDMA_PS_TCP, IBV_QPT_RC, &id);
+}
+
+TEST(defaults_are_generous)
+{
+	if (stock_has_no_caps(_metadata))
+		return;
+	EXPECT_GE(file_read_long(MAX_IDS), 100000);
+	EXPECT_GE(file_read_long(MAX_MEMBERSHIPS), 10000);
+	EXPECT_EQ(-EINVAL, file_write(MAX_IDS, "-1"));
+	EXPECT_EQ(-EINVAL, file_write(MAX_MEMBERSHIPS, "-1"));
+}
+
+TEST_F(scratch, id_cap)
+{
+	int klog = klog_open(), other;
+	struct cm_id id;
+
+	if (stock_has_no_caps(_metadata))
+		return;
+	topo_sysctl(MAX_IDS, CAP);
+	ASSERT_EQ(0, act_as(1000));
+	id = ucma_new(RDMA_PS_TCP);
+	other = ucma_open();
+	for (int i = 1; i < CAP; i++)
+		EXPECT_EQ(0, try_create(other));
+	for (int i = 0; i < 100; i++)
+		EXPECT_EQ(-EMFILE, try_create(id.fd));
+
+	EXPECT_EQ(0, ucma_destroy(id));
+	EXPECT_EQ(0, try_create(id.fd));
+	EXPECT_EQ(-EMFILE, try_create(id.fd));
+	close(other);
+	for (int i = 1; i < CAP; i++)
+		EXPECT_EQ(0, try_create(id.fd));
+	EXPECT_EQ(-EMFILE, try_create(id.fd));
+
+	EXPECT_EQ(0, act_as(1001));
+	EXPECT_EQ(0, try_create(ucma_open()));
+	ASSERT_EQ(0, act_as(0));
+	EXPECT_EQ(0, klog_count(klog));
+}
+
+/* A peer's requests make ids too; they are the listener's. */
+TEST_F(scratch, children_count_against_the_listener)
+{
+	union addr addr = addr_ip(RXE_IP4, 7000);
+	struct conn conn = {};
+	struct cm_id listener;
+	pid_t peer;
+
+	if (stock_has_no_caps(_metadata))
+		return;
+	topo_sysctl(MAX_IDS, 2);
+	ASSERT_EQ(0, act_as(1000));
+	listener = ucma_new(RDMA_PS_TCP);
+	EXPECT_EQ(0, listen_on(listener, addr, 0));
+	peer = fork();
+	if (!peer)
+		_exit(act_as(1001) || conn_start(&conn, NO_ADDR, addr) ||
+		      ucma_next(conn.client.fd, NULL) != EV_REJECTED);
+	EXPECT_EQ(0, conn_take(&conn, listener));
+	EXPECT_EQ(-EMFILE, try_create(listener.fd));
+	EXPECT_EQ(0, ucma_destroy(conn.server));
+	EXPECT_EQ(0, try_create(listener.fd));
+	EXPECT_EQ(peer, wait(NULL));
+	ASSERT_EQ(0, act_as(0));
+}
+
+TEST_F(scratch, membership_cap)
+{
+	union addr group = addr_ip("239.1.2.3", 0);
+	const __u16 flags = RDMA_MC_JOIN_FLAG_SENDONLY_FULLMEMBER;
+	struct cm_id ids[3];
+
+	if (stock_has_no_caps(_metadata))
+		return;
+	topo_sysctl(MAX_MEMBERSHIPS, CAP);
+	ASSERT_EQ(0, act_as(1000));
+	for (int i = 0; i < 2; i++) {
+		ids[i] = ucma_new(RDMA_PS_UDP);
+		EXPECT_EQ(0, ucma_bind(ids[i], addr_ip(RXE_IP4, 0)));
+	}
+	/* A join that fails gives its share back. */
+	EXPECT_EQ(-EINVAL, ucma_join(ids[0], addr_ip("0.0.0.0", 0), flags, 1));
+	for (int i = 0; i < CAP; i++)
+		EXPECT_EQ(i, ucma_join(ids[i % 2], group, flags, 1));
+	EXPECT_EQ(-ENOBUFS, ucma_join(ids[0], group, flags, 1));
+	EXPECT_EQ(0, ucma_leave(ids[1].fd, 1));
+	EXPECT_EQ(1, ucma_join(ids[0], group, flags, 1));
+	EXPECT_EQ(0, ucma_destroy(ids[0]));
+	for (int i = 0; i < CAP / 2 + 1; i++)
+		EXPECT_GE(ucma_join(ids[1], group, flags, 1), 0);
+	EXPECT_EQ(-ENOBUFS, ucma_join(ids[1], group, flags, 1));
+
+	EXPECT_EQ(0, act_as(1001));
+	ids[2] = ucma_new(RDMA_PS_UDP);
+	EXPECT_EQ(0, ucma_bind(ids[2], addr_ip(RXE_IP4, 0)));
+	EXPECT_GE(ucma_join(ids[2], group, flags, 1), 0);
+	ASSERT_EQ(0, act_as(0));
+}
+
+FIXTURE(cgroup) {
+};
+
+FIXTURE_SETUP(cgroup)
+{
+	if (file_write("/sys/fs/cgroup/cgroup.subtree_control", "+memory"))
+		SKIP(return, "this kernel has no memory cgroup");
+	ASSERT_EQ(0, mkdir(CGROUP, 0755));
+}
+
+FIXTURE_TEARDOWN(cgroup)
+{
+	EXPECT_EQ(0, file_write("/sys/fs/cgroup/cgroup.procs", "0"));
+	EXPECT_EQ(0, rmdir(CGROUP));
+}
+
+/* Bytes per item charged since @before; the count is kept in batches of pages. */
+static long charged_each(long before, int items)
+{
+	return (file_read_long(CGROUP "/memory.current") - before) / items;
+}
+
+TEST_F(cgroup, ids_events_and_memberships)
+{
+	bool ours = !differs_on_stock("ids, events and memberships are charged to the cgroup");
+	const int joins = 4 * MANY;
+	int fd = ucma_open();
+	struct cm_id id;
+	long before;
+
+	ASSERT_EQ(0, file_write(CGROUP "/cgroup.procs", "0"));
+	before = file_read_long(CGROUP "/memory.current");
+	for (int i = 0; i < MANY; i++)
+		ASSERT_EQ(0, try_create(fd));
+	EXPECT_EQ(ours, charged_each(before, MANY) > 500);
+	TH_LOG("%ld bytes an id", charged_each(before, MANY));
+
+	id = ucma_new_on(fd, RDMA_PS_UDP);
+	ASSERT_EQ(0, ucma_bind(id, addr_ip(RXE_IP4, 0)));
+	before = file_read_long(CGROUP "/memory.current");
+	for (int i = 0; i < joins; i++)
+		ASSERT_EQ(i, ucma_join(id, addr_ip("239.1.2.3", 0), 1, 1));
+	EXPECT_EQ(ours, charged_each(before, joins) > 200);
+	TH_LOG("%ld bytes a membership with its event", charged_each(before, joins));
+}
+
+/* These are allocated in a worker, which is in no cgroup of the listener's. */
+TEST_F(cgroup, requests_are_charged_to_the_listener)
+{
+	bool ours = !differs_on_stock("requests are charged to the listener's cgroup");
+	struct cm_id listener;
+	long before;
+	int fd;
+
+	ASSERT_EQ(0, file_write(CGROUP "/cgroup.procs", "0"));
+	listener = listener_new(RDMA_PS_TCP, RXE_IP4, 0);
+	ASSERT_EQ(0, file_write("/sys/fs/cgroup/cgroup.procs", "0"));
+	before = file_read_long(CGROUP "/memory.current");
+	fd = ucma_open();
+	for (int i = 0; i < MANY / 2; i++) {
+		struct conn conn = { .client = ucma_new_on(fd, RDMA_PS_TCP) };
+
+		ASSERT_EQ(0, conn_start(&conn, NO_ADDR, ucma_src(listener)));
+		ASSERT_EQ(0, conn_take(&conn, listener));
+	}
+	EXPECT_EQ(ours, charged_each(before, MANY / 2) > 500);
+	TH_LOG("%ld bytes a request", charged_each(before, MANY / 2));
+}
+
+/* Creates ids worth several times the limit; the exit status is the errno. */
+static void hog(void)
+{
+	int fd = ucma_open(), ret = file_write(CGROUP "/cgroup.procs", "0");
+
+	for (int i = 0; !ret && i < 3 * MEMORY_LIMIT / 1024; i++)
+		ret = try_create(fd);
+	_exit(-ret);
+}
+
+TEST_F(cgroup, memory_limit)
+{
+	int status;
+
+	ASSERT_EQ(0, file_write(CGROUP "/memory.max", "%d", MEMORY_LIMIT));
+	if (!fork())
+		hog();
+	ASSERT_GT(wait(&status), 0);
+	if (differs_on_stock("a memory limit stops a user from creating ids")) {
+		EXPECT_EQ(0, status);
+		return;
+	}
+	TH_LOG("wait status %#x", status);
+	EXPECT_TRUE(WIFSIGNALED(status) ? WTERMSIG(status) == SIGKILL :
+					  WEXITSTATUS(status) == ENOMEM);
+	EXPECT_GE(round_trip(RXE_IP4), 0);
+}
+
+TEST_MAIN_WITH(topo_basic)
