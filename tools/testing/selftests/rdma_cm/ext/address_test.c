@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Addresses behave as they do for sockets: scopes, loopback, mapped addresses,
- * VLANs, VRFs and bonds. Each test builds the links that it needs beside:
+ * Scopes, VLANs, VRFs and bonds select the link, as they do for sockets.
+ * Each test builds the links that it needs beside:
  *
  *   rxe0 - dummy 10.1.0.1      siw0 - dummy 10.2.0.1
  *
@@ -40,7 +40,8 @@ TEST_F(each, one_link_local_address_on_two_links)
 		if (stock) {
 			/* siw's children all land on the first device; rxe's have no scope. */
 			EXPECT_EQ(variant->iwarp && !i ? -EINVAL : 0, ret);
-			EXPECT_EQ(variant->iwarp ? scope : 0, ucma_src(conn->server).in6.sin6_scope_id);
+			EXPECT_EQ(variant->iwarp ? scope : 0,
+				  ucma_src(conn->server).in6.sin6_scope_id);
 			conn_close(conn);
 			continue;
 		}
@@ -69,81 +70,14 @@ TEST_F(each, scoped_listeners_share_a_port)
 		EXPECT_EQ(devices[i], ucma_device_index(listeners[i]));
 	}
 	for (int i = 0; i < 2; i++) {
-		int result = variant->iwarp && i ? DIFFERS("the scope picks the link", 0, -EINVAL) : 0;
+		int result = 0;
 
+		if (variant->iwarp && i)
+			result = DIFFERS("the scope picks the link", 0, -EINVAL);
 		EXPECT_EQ(result,
 			  conn_open(&self->conn, listeners[i], NO_ADDR, addr_ip(hosts[i], 7000)));
 		conn_close(&self->conn);
 	}
-}
-
-/* Leaves the variant's device as the only one, so that loopback must use it. */
-static void only_device(bool iwarp, bool restore)
-{
-	const char *other = iwarp ? "rxe0" : "siw0";
-
-	if (restore)
-		topo_rdma_add(other, iwarp ? "rxe" : "siw", iwarp ? "rxe0_net" : "siw0_net");
-	else
-		topo_rdma_del(other);
-}
-
-static int move_data(struct cm_id listener, const char *host)
-{
-	struct conn conn = { .qp_type = IBV_QPT_RC };
-	int ret = conn_open(&conn, listener, NO_ADDR, addr_at(host, listener)) ?:
-		  conn_transfer(&conn);
-
-	conn_close(&conn);
-	return ret;
-}
-
-TEST_F(each, loopback)
-{
-	static const char * const cases[][2] = {
-		{ "0.0.0.0", "127.0.0.1" },
-		{ "127.0.0.1", "127.0.0.1" },
-		{ "::", "::1" },
-		{ "::1", "::1" },
-	};
-	bool stock = differs_on_stock("loopback connects through a local device");
-	int refusal = variant->iwarp ? -EINVAL : -ENODEV;
-
-	only_device(variant->iwarp, false);
-	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		struct cm_id listener = listener_new(RDMA_PS_TCP, cases[i][0], 0);
-
-		EXPECT_EQ(stock ? refusal : 0, move_data(listener, cases[i][1]))
-			TH_LOG("%s to a listener on %s", cases[i][1], cases[i][0]);
-		close(listener.fd);
-	}
-	only_device(variant->iwarp, true);
-}
-
-TEST(loopback_with_both_transports)
-{
-	struct cm_id listener = listener_new(RDMA_PS_TCP, "127.0.0.1", 0);
-
-	EXPECT_EQ(DIFFERS("loopback connects through a local device", 0, -ENODEV),
-		  move_data(listener, "127.0.0.1"));
-}
-
-TEST_F(each, v4_mapped_destination)
-{
-	char mapped[INET6_ADDRSTRLEN];
-
-	snprintf(mapped, sizeof(mapped), "::ffff:%s", variant->ip4);
-	EXPECT_EQ(DIFFERS("a v4-mapped destination works", 0, -ENETUNREACH),
-		  move_data(self->listener, mapped));
-}
-
-TEST_F(each, dual_stack_listener)
-{
-	struct cm_id listener = listener_new(RDMA_PS_TCP, "::", 0);
-
-	EXPECT_EQ(0, move_data(listener, variant->ip6));
-	EXPECT_EQ(variant->iwarp ? DIFFERS("IPv4 reaches a dual-stack listener", 0, -ECONNRESET) : 0,
-		  move_data(listener, variant->ip4));
 }
 
 TEST_F(each, vlan)
@@ -178,7 +112,8 @@ TEST_F(each, vrf)
 			"address add 10.6.0.1%1$d/24 dev in_vrf%1$d", i);
 		devices[i] = topo_rdma_add(name, variant->type, name);
 	}
-	EXPECT_EQ(-ENETUNREACH, resolve_addr(ucma_new(RDMA_PS_TCP), NO_ADDR, addr_ip("10.6.0.2", 1)));
+	EXPECT_EQ(-ENETUNREACH,
+		  resolve_addr(ucma_new(RDMA_PS_TCP), NO_ADDR, addr_ip("10.6.0.2", 1)));
 	for (int i = 0; i < 2; i++) {
 		union addr own = addr_net(AF_INET, 6, 10 + i, 0);
 		struct cm_id id = ucma_new(RDMA_PS_TCP);

@@ -8,6 +8,7 @@
 
 #define PORT		7000
 #define REQ_DATA	92
+#define LINK_LOCAL	"fe80::1"
 #define GID4		"::ffff:" RXE_IP4
 
 static struct cm_id ib_id(__u8 qp_type)
@@ -40,6 +41,7 @@ TEST(data_moves)
 		{ "::", NULL, GID4 },
 		{ "::", "::", RXE_IP6 },
 		{ "::", NULL, "fd00:4::1" },
+		{ LINK_LOCAL, NULL, LINK_LOCAL },
 	};
 
 	if (stock_refuses(_metadata))
@@ -47,8 +49,10 @@ TEST(data_moves)
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		struct conn conn = { IBV_QPT_RC, ib_id(IBV_QPT_RC) };
 		struct cm_id listener = ib_id(IBV_QPT_RC);
-		union addr src = cases[i][1] ? gid(cases[i][1], 0) : NO_ADDR;
+		union addr src = {};
 
+		if (cases[i][1])
+			src = gid(cases[i][1], 0);
 		ASSERT_EQ(0, listen_on(listener, gid(cases[i][0], PORT), 0));
 		ASSERT_EQ(0, conn_open(&conn, listener, src, gid(cases[i][2], PORT)))
 			TH_LOG("case %zu", i);
@@ -90,11 +94,7 @@ TEST(datagrams)
 		return;
 	ASSERT_EQ(0, listen_on(listener, gid(GID4, PORT), 0));
 	ASSERT_EQ(0, conn_start(&conn, NO_ADDR, gid(GID4, PORT)));
-	ASSERT_EQ(0, conn_take(&conn, listener));
-	ASSERT_EQ(0, ucma_accept(conn.server, ucma_param(conn_server_qpn(&conn), NULL, 0)));
-	ASSERT_EQ(EV_ESTABLISHED, ucma_next(conn.client.fd, &conn.reply));
-	ASSERT_EQ(0, qp_set_peer(conn.client_qp, &conn.reply.param.ud));
-	EXPECT_EQ(0, qp_transfer(conn.client_qp, conn.server_qp));
+	EXPECT_EQ(0, conn_datagram(&conn, listener));
 }
 
 TEST(remote_gid)
@@ -122,4 +122,24 @@ TEST(refusals)
 	EXPECT_EQ(REJ_CONSUMER, conn_open(&conn, listener, NO_ADDR, gid(RXE_IP6, PORT)));
 }
 
-TEST_MAIN_WITH(topo_wired)
+TEST(loopback_gid)
+{
+	struct conn conn = { IBV_QPT_RC, ib_id(IBV_QPT_RC) };
+	struct cm_id listener = ib_id(IBV_QPT_RC);
+
+	if (stock_refuses(_metadata))
+		return;
+	ASSERT_EQ(0, listen_on(listener, gid("::1", PORT), 0));
+	ASSERT_EQ(0, conn_open(&conn, listener, NO_ADDR, gid("::1", PORT)));
+	EXPECT_EQ(0, conn_transfer(&conn));
+}
+
+static void topology(void)
+{
+	topo_wired();
+	topo_ip("address add " LINK_LOCAL "/64 dev rxe1_net nodad");
+	if (!WAIT_FOR(topo_has_gid("rxe1", LINK_LOCAL)))
+		ksft_exit_fail_msg("no GID for " LINK_LOCAL "\n");
+}
+
+TEST_MAIN_WITH(topology)

@@ -96,7 +96,8 @@ TEST_F(each, limits_a_wildcard_listener)
 	EXPECT_EQ(REJ_INVALID_SERVICE_ID,
 		  conn_open(conn, listener, NO_ADDR, addr_at("10.6.0.1", listener)));
 	conn_close(conn);
-	EXPECT_EQ(variant->closed, conn_open(conn, listener, NO_ADDR, addr_at("10.7.0.1", listener)));
+	EXPECT_EQ(variant->closed,
+		  conn_open(conn, listener, NO_ADDR, addr_at("10.7.0.1", listener)));
 }
 
 TEST_F(scratch, named_device_goes_away)
@@ -133,6 +134,50 @@ TEST(refusals_leave_the_device_alone)
 	EXPECT_EQ(-EINVAL, set_device(id, "rxe_a", 0));
 	ASSERT_EQ(0, resolve_addr(id, NO_ADDR, addr_ip("10.6.0.2", 1)));
 	EXPECT_EQ(topo_rdma_index("siw_b"), ucma_device_index(id));
+}
+
+/* One address in two VRFs: only the device can say which is meant. */
+TEST_F(each, picks_the_vrf)
+{
+	static const char * const names[] = { "in_vrf0", "in_vrf1" };
+
+	if (stock_lacks(_metadata, RDMA_OPTION_EXT_DEVICE))
+		return;
+	for (int i = 0; i < 2; i++) {
+		topo_ip("link add vrf%1$d up type vrf table 1%1$d\n"
+			"link add in_vrf%1$d master vrf%1$d up type dummy\n"
+			"address add 10.7.0.1/24 dev in_vrf%1$d", i);
+		topo_rdma_add(names[i], variant->type, names[i]);
+	}
+	for (int i = 0; i < 2; i++) {
+		struct cm_id routed = id_on(_metadata, names[i]);
+		int index = topo_rdma_index(names[i]);
+
+		EXPECT_EQ(0, resolve_route(routed, NO_ADDR, addr_ip("10.7.0.2", 1)));
+		EXPECT_EQ(index, ucma_device_index(routed));
+	}
+}
+
+TEST_F(each, steers_through_a_vlan_and_a_gateway)
+{
+	const char *name = variant->iwarp ? "siw_b" : "rxe_b";
+	struct cm_id vlan, gateway;
+
+	if (stock_lacks(_metadata, RDMA_OPTION_EXT_DEVICE))
+		return;
+	topo_ip("link add link nic_a name vlan_a up arp off type vlan id 7\n"
+		"link add link nic_b name vlan_b up arp off type vlan id 7\n"
+		"address add 10.7.0.1/24 dev vlan_a\n"
+		"address add 10.7.0.3/24 dev vlan_b\n"
+		"route replace 10.99.0.0/16 via 10.6.0.2 dev nic_a metric 1\n"
+		"route replace 10.99.0.0/16 via 10.6.0.2 dev nic_b metric 2");
+	ASSERT_TRUE(WAIT_FOR(topo_has_gid("rxe_b", "10.7.0.3")));
+	vlan = id_on(_metadata, name);
+	gateway = id_on(_metadata, name);
+	EXPECT_EQ(0, resolve_route(vlan, NO_ADDR, addr_ip("10.7.0.2", 1)));
+	EXPECT_STREQ("10.7.0.3", addr_host(ucma_src(vlan)));
+	EXPECT_EQ(0, resolve_route(gateway, NO_ADDR, addr_ip("10.99.0.7", 1)));
+	EXPECT_STREQ("10.6.0.3", addr_host(ucma_src(gateway)));
 }
 
 static void topology(void)

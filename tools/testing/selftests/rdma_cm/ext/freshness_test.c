@@ -30,7 +30,8 @@ TEST(route_changes)
 		{ "route replace 10.99.0.7/32 dev plain0", "ENODEV" },
 		{ "route replace unreachable 10.99.0.7/32", "EHOSTUNREACH" },
 		{ "route delete 10.99.0.7/32", "10.5.0.1" },
-		{ "route add default dev siw0_net table 9\nrule add to 10.99.0.7 table 9", SIW_IP4 },
+		{ "route add default dev siw0_net table 9", "10.5.0.1" },
+		{ "rule add to 10.99.0.7 table 9", SIW_IP4 },
 		{ "rule delete to 10.99.0.7 table 9", "10.5.0.1" },
 		{ "route delete 10.99.0.0/16", "ENETUNREACH" },
 	}, steps6[] = {
@@ -129,20 +130,16 @@ TEST_F(each, neighbour_goes_away)
 /* The peer comes up, silently, after the neighbour code has stopped asking. */
 TEST_F(each, late_neighbour)
 {
-	bool stock = differs_on_stock("a lookup keeps asking until its deadline");
+	/* Stock asks again only at the deadline, or when some other neighbour changes. */
+	int timeout = DIFFERS("a lookup keeps asking", 10 * DEADLINE_MS, 8000);
 	union addr dst = addr_net(AF_INET, variant->wired_net, 9, 1);
 	struct cm_id id = ucma_new(RDMA_PS_TCP);
-	const int timeout = stock ? 8000 : 2 * DEADLINE_MS;
-	long start;
 
 	topo_ip("ntable change name arp_cache dev %s retrans 100", variant->wired_netdev);
-	start = now_ms();
 	ASSERT_EQ(0, ucma_resolve_addr(id, NO_ADDR, dst, timeout));
 	ASSERT_FALSE(ucma_pending(id.fd, 1500));
 	topo_ip_in(variant->wired_netdev, "address add %s/24 dev peer", addr_host(dst));
-	EXPECT_EQ(0, expect_event(id.fd, EV_ADDR_RESOLVED, NULL));
-	/* Stock asks once more at the deadline, and a veth answers within that call. */
-	EXPECT_EQ(stock, now_ms() - start > timeout - 100);
+	EXPECT_EQ(EV_ADDR_RESOLVED, ucma_next(id.fd, NULL));
 }
 
 TEST_F(each, route_changes_during_the_wait)

@@ -106,7 +106,8 @@ TEST(uc_on_a_named_device)
 	for (int i = 0; i < 2; i++) {
 		ASSERT_EQ(0, rdma_create_id(NULL, &ids[i], NULL, RDMA_PS_TCP));
 		ASSERT_EQ(unknown, set_ext(ids[i], RDMA_OPTION_EXT_QP_TYPE, &type, sizeof(type)));
-		ASSERT_EQ(unknown, set_ext(ids[i], RDMA_OPTION_EXT_DEVICE, &device, sizeof(device)));
+		ASSERT_EQ(unknown,
+			  set_ext(ids[i], RDMA_OPTION_EXT_DEVICE, &device, sizeof(device)));
 	}
 	ASSERT_EQ(0, rdma_bind_addr(ids[0], &addr.sa));
 	ASSERT_STREQ(unknown ? "siw9" : "rxe9", ibv_get_device_name(ids[0]->verbs->device));

@@ -2,7 +2,7 @@
 /*
  * One user cannot take everything: per-user caps, and the memory cgroup.
  *
- *   rxe0 - dummy 10.1.0.1
+ *   rxe0 - dummy 10.1.0.1      dummy 10.3.0.1
  */
 #include "../lib/transports.h"
 
@@ -136,6 +136,27 @@ TEST_F(scratch, membership_cap)
 	ASSERT_EQ(0, act_as(0));
 }
 
+/* A lookup that fails can be repeated, and each time leaves an event. */
+TEST_F(scratch, unread_events_are_bounded)
+{
+	union addr dst = addr_ip(PLAIN_IP4, 1);
+	int queued = 0, ret = 0;
+	struct cm_id id;
+
+	if (stock_has_no_caps(_metadata))
+		return;
+	topo_sysctl(MAX_IDS, CAP);
+	id = ucma_new(RDMA_PS_TCP);
+	while (queued < MANY && !ret) {
+		ASSERT_TRUE(WAIT_FOR((ret = ucma_resolve_addr(id, NO_ADDR, dst, 1)) != -EINVAL));
+		queued += !ret;
+	}
+	EXPECT_EQ(-ENOBUFS, ret);
+	while (queued--)
+		ASSERT_EQ(EV_ADDR_ERROR, ucma_wait(id.fd, NULL, 0));
+	EXPECT_EQ(0, resolve_route(id, NO_ADDR, addr_ip(RXE_IP4, 1)));
+}
+
 FIXTURE(cgroup) {
 };
 
@@ -227,7 +248,7 @@ TEST_F(cgroup, memory_limit)
 		EXPECT_EQ(0, status);
 		return;
 	}
-	TH_LOG("wait status %#x", status);
+	/* Whether a failed charge ends in the OOM killer is up to the kernel. */
 	EXPECT_TRUE(WIFSIGNALED(status) ? WTERMSIG(status) == SIGKILL :
 					  WEXITSTATUS(status) == ENOMEM);
 	EXPECT_GE(round_trip(RXE_IP4), 0);

@@ -31,7 +31,8 @@ TEST(sizes)
 			int wanted = len == options[name].size ? 0 : -EINVAL;
 
 			ASSERT_EQ(stock ? -ENOSYS : wanted,
-				  ucma_set_option(id, RDMA_OPTION_EXT, name, options[name].bytes, len))
+				  ucma_set_option(id, RDMA_OPTION_EXT, name, options[name].bytes,
+						  len))
 				TH_LOG("option %u, length %u", name, len);
 		}
 		EXPECT_EQ(-EFAULT, ucma_set_option(id, RDMA_OPTION_EXT, name, NULL,

@@ -168,8 +168,8 @@ TEST(neighbour_flips_during_destroy)
 		while (ucma_next(fd, NULL) == EV_UNREACHABLE)
 			;
 		for (int flip = 0; flip < 10; flip++)
-			fprintf(ip, "neigh replace 10.4.0.2 dev rxe1_net lladdr 02:00:00:00:%02x:%02x\n",
-				i, flip);
+			fprintf(ip, "neigh replace %s dev rxe1_net lladdr 2:0:0:0:%x:%x\n",
+				"10.4.0.2", i, flip);
 		fflush(ip);
 		ASSERT_EQ(0, ucma_connect(id, ucma_param(fake_qpn(), NULL, 0)));
 		ASSERT_EQ(EV_UNREACHABLE, ucma_next(fd, NULL));

@@ -176,6 +176,15 @@ int conn_serve(struct conn *conns, struct cm_id listener)
 	return ret > 0 ? -ECONNREFUSED : ret ?: index;
 }
 
+int conn_datagram(struct conn *conn, struct cm_id listener)
+{
+	return conn_take(conn, listener) ?:
+	       ucma_accept(conn->server, ucma_param(conn_server_qpn(conn), NULL, 0)) ?:
+	       expect_event(conn->client.fd, EV_ESTABLISHED, &conn->reply) ?:
+	       qp_set_peer(conn->client_qp, &conn->reply.param.ud) ?:
+	       qp_transfer(conn->client_qp, conn->server_qp);
+}
+
 int conn_transfer(struct conn *conn)
 {
 	return qp_transfer(conn->client_qp, conn->server_qp) ?:

@@ -59,6 +59,8 @@ int conn_open(struct conn *conn, struct cm_id listener, union addr src, union ad
  * a file of its own. Returns that index, or a negative errno.
  */
 int conn_serve(struct conn *conns, struct cm_id listener);
+/* After conn_start() on a UD id: answers the request, and sends the server a message. */
+int conn_datagram(struct conn *conn, struct cm_id listener);
 /* Moves a message each way; needs real QPs. */
 int conn_transfer(struct conn *conn);
 /*

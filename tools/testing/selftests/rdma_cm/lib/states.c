@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <limits.h>
 
 #include "states.h"
 
@@ -44,7 +45,7 @@ int stage_id(struct staged_id *staged, enum id_state state, unsigned int net)
 	case ID_LISTEN:
 		return listen_on(id, local, 0);
 	case ID_ADDR_QUERY:
-		return ucma_resolve_addr(id, local, addr_net(AF_INET, net, 99, 1), 20 * DEADLINE_MS);
+		return ucma_resolve_addr(id, local, addr_net(AF_INET, net, 99, 1), INT_MAX);
 	case ID_ADDR_RESOLVED:
 		return resolve_addr(id, NO_ADDR, addr_net(AF_INET, net, 1, 1));
 	case ID_ROUTE_RESOLVED:

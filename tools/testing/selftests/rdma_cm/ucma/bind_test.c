@@ -26,7 +26,7 @@ static struct cm_id id_with(int flags)
 
 TEST_F(each, address_selects_the_device)
 {
-	const char *hosts[] = { variant->ip4, variant->ip6 };
+	const char * const hosts[] = { variant->ip4, variant->ip6 };
 	int index = topo_rdma_index(variant->device);
 
 	for (size_t i = 0; i < ARRAY_SIZE(hosts); i++) {
@@ -79,7 +79,7 @@ TEST(refusals_can_be_retried)
 			TH_LOG("%s", cases[i].host);
 		EXPECT_EQ(-ENODEV, ucma_device_index(id));
 		if (cases[i].error == -ENODEV)
-			retry = DIFFERS("a failed bind does not tie the id to a netdev", 0, -ENODEV);
+			retry = DIFFERS("a failed bind leaves no netdev behind", 0, -ENODEV);
 		EXPECT_EQ(retry, ucma_bind(id, addr_ip(RXE_IP4, PORT)))
 			TH_LOG("after %s", cases[i].host);
 		close(id.fd);

@@ -26,7 +26,7 @@ static bool carries(const struct rdma_ucm_event_resp *event, const char *data, s
 
 TEST_F(each, data_moves)
 {
-	const char *hosts[] = { variant->ip4, variant->ip6 };
+	const char * const hosts[] = { variant->ip4, variant->ip6 };
 	struct conn *conn = &self->conn;
 
 	for (size_t i = 0; i < ARRAY_SIZE(hosts); i++) {

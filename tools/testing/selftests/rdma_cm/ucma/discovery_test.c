@@ -52,7 +52,7 @@ struct chardev {
 static int ask_for_chardev(struct chardev *found)
 {
 	struct mnl_socket *sock = mnl_socket_open(NETLINK_RDMA);
-	char buf[1024] __attribute__((__aligned__(MNL_ALIGNTO)));
+	__u32 buf[256];
 	struct nlmsghdr *msg = mnl_nlmsg_put_header(buf);
 	struct nlattr *attr;
 

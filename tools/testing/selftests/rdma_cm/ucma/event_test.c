@@ -87,6 +87,32 @@ TEST(uid_zero_gets_no_events)
 	EXPECT_FALSE(ucma_pending(id.fd, QUIET_MS));
 }
 
+TEST(listener_with_uid_zero)
+{
+	struct conn conn = {};
+	struct cm_id listener;
+
+	ASSERT_EQ(0, ucma_create(ucma_open(), 0, RDMA_PS_TCP, 0, &listener));
+	ASSERT_EQ(0, listen_on(listener, addr_ip(RXE_IP4, 0), 0));
+	ASSERT_EQ(0, conn_open(&conn, listener, NO_ADDR, ucma_src(listener)));
+	EXPECT_EQ(0, conn.request.uid);
+}
+
+/* The count is lost, but the command has taken effect. */
+TEST(unwritable_count)
+{
+	struct cm_id id = ucma_new(RDMA_PS_TCP);
+	const struct rdma_ucm_migrate_id migrate = { .id = id.handle, .fd = id.fd };
+	const struct rdma_ucm_destroy_id destroy = { .id = id.handle };
+
+	id.fd = ucma_open();
+	EXPECT_EQ(-EFAULT,
+		  ucma_cmd(id.fd, RDMA_USER_CM_CMD_MIGRATE_ID, &migrate, sizeof(migrate), 0));
+	EXPECT_EQ(-EFAULT,
+		  ucma_cmd(id.fd, RDMA_USER_CM_CMD_DESTROY_ID, &destroy, sizeof(destroy), 4));
+	EXPECT_EQ(-ENOENT, ucma_destroy(id));
+}
+
 TEST(destroy_drops_only_its_own_events)
 {
 	struct rdma_ucm_event_resp event;

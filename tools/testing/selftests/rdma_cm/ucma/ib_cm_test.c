@@ -175,7 +175,8 @@ TEST(qp_types_in_the_ib_space)
 
 		ASSERT_EQ(0, ucma_create(ucma_open(), 1, RDMA_PS_IB, cases[i].listener, &listener));
 		ASSERT_EQ(0, listen_on(listener, addr_ip(RXE_IP4, 0), 0));
-		ASSERT_EQ(0, ucma_create(ucma_open(), 1, RDMA_PS_IB, cases[i].client, &conn.client));
+		ASSERT_EQ(0, ucma_create(ucma_open(), 1, RDMA_PS_IB, cases[i].client,
+					 &conn.client));
 		EXPECT_EQ(cases[i].result, conn_open(&conn, listener, NO_ADDR, ucma_src(listener)))
 			TH_LOG("case %zu", i);
 		conn_close(&conn);

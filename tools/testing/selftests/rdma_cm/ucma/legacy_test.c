@@ -21,7 +21,7 @@ static bool untouched(const void *buf, size_t from, size_t size)
 
 TEST_F(each, ip_commands)
 {
-	const char *hosts[] = { variant->ip4, variant->ip6 };
+	const char * const hosts[] = { variant->ip4, variant->ip6 };
 	struct conn *conn = &self->conn;
 
 	for (size_t i = 0; i < ARRAY_SIZE(hosts); i++) {

@@ -79,6 +79,29 @@ TEST(neighbour_change_before_connect)
 	EXPECT_EQ(-ETIMEDOUT, expect_event(id.fd, EV_UNREACHABLE, NULL));
 }
 
+TEST(neighbour_is_forgotten)
+{
+	struct cm_id id = routed_to_peer(_metadata);
+
+	topo_ip("neighbour delete " PEER_IP " dev rxe1_net");
+	EXPECT_FALSE(ucma_pending(id.fd, QUIET_MS));
+}
+
+TEST(neighbour_change_when_established)
+{
+	struct cm_id listener = listener_new(RDMA_PS_TCP, "10.4.0.1", 0);
+	struct conn conn = { .qp_type = IBV_QPT_RC };
+
+	ASSERT_EQ(0, conn_open(&conn, listener, NO_ADDR, ucma_src(listener)));
+	for (int i = 1; i <= 2; i++) {
+		topo_ip("neighbour replace 10.4.0.1 dev rxe1_net lladdr 02:00:00:00:00:0%d", i);
+		EXPECT_EQ(-ETIMEDOUT, expect_event(conn.client.fd, EV_UNREACHABLE, NULL));
+	}
+	topo_ip("neighbour delete 10.4.0.1 dev rxe1_net");
+	EXPECT_FALSE(ucma_pending(conn.server.fd, QUIET_MS));
+	EXPECT_EQ(0, conn_transfer(&conn));
+}
+
 TEST(neighbour_change_means_nothing_to_iwarp)
 {
 	struct cm_id id = ucma_new(RDMA_PS_TCP);
