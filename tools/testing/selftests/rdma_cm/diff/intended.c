@@ -87,9 +87,11 @@ static bool link_local(const struct mismatch *m, const struct step *cause)
 {
 	if (same_but_scopes(m->stock->lines[m->at], m->ours->lines[m->at]))
 		return true;
-	/* Ports conflict by scope, which stock leaves unset in a source that it chose. */
-	return cause->dst.sa.sa_family == AF_INET6 && cause->dst.in6.sin6_scope_id &&
-	       ours_says(m, "EADDRINUSE");
+	if (cause->dst.sa.sa_family != AF_INET6 || !cause->dst.in6.sin6_scope_id)
+		return false;
+	/* With a wildcard source stock ignores the scope, in port conflicts and in routing. */
+	return ours_says(m, "EADDRINUSE") ||
+	       (ours_says(m, "ADDR_ERROR") && stock_says(m, "ADDR_RESOLVED"));
 }
 
 static bool unreliable_connected(const struct mismatch *m, const struct step *cause)
