@@ -153,14 +153,13 @@ static int cma_device_add(struct ib_device *device)
 static void cma_evict(struct cma_id *id)
 {
 	struct rdma_cm_event event = { .event = RDMA_CM_EVENT_DEVICE_REMOVAL };
-	bool live;
 
 	mutex_lock(&id->handler_lock);
-	mutex_lock(&id->lock);
-	cma_id_cancel(id);
-	live = cma_apply(id, CMA_I_REMOVE);
-	mutex_unlock(&id->lock);
-	if (live) {
+	if (cma_is_live(id)) {
+		mutex_lock(&id->lock);
+		cma_id_cancel(id);
+		cma_apply(id, CMA_I_REMOVE);
+		mutex_unlock(&id->lock);
 		cma_fail(id, RDMA_CM_R_DEVICE_REMOVED, -ENODEV);
 		if (cma_deliver(id, &event))
 			cma_id_condemn(id);

@@ -3,7 +3,6 @@
 #ifndef CMA_DIAG_H
 #define CMA_DIAG_H
 
-#include <linux/xarray.h>
 #include <net/netns/generic.h>
 
 #include "id.h"
@@ -43,8 +42,9 @@ struct cma_failure {
 };
 
 struct cma_net {
-	struct xarray ids;
-	u64 last_cookie;		/* under the lock of @ids */
+	spinlock_t id_lock;		/* protects the next two */
+	struct list_head ids;		/* of struct cma_entry, oldest first */
+	u64 last_cookie;
 	u32 last_port;			/* the last ephemeral port; a hint */
 	struct cma_stats __percpu *stats;
 

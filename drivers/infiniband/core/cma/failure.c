@@ -32,7 +32,7 @@ void cma_summarize(struct cma_id *id, struct cma_summary *summary)
 	const struct cma_port *port = smp_load_acquire(&id->port);
 
 	*summary = (struct cma_summary){
-		.cookie = id->cookie,
+		.cookie = id->entry.cookie,
 		.ps = id->pub.ps,
 		.qp_type = id->pub.qp_type,
 		.src = *cma_src(id),
@@ -110,7 +110,7 @@ int cma_record(struct net *net, struct cma_id *id, const struct cma_why *why)
 	}
 	cn = cma_net(net);
 	this_cpu_inc(cn->stats->reasons[why->reason]);
-	trace_cm_failure(id ? id->cookie : 0, why);
+	trace_cm_failure(id ? id->entry.cookie : 0, why);
 
 	failure = kzalloc(sizeof(*failure), GFP_NOWAIT | __GFP_NOWARN);
 	if (!failure)

@@ -10,8 +10,6 @@
 
 static struct kmem_cache *cma_id_cache;
 
-static void cma_id_reap(struct work_struct *work);
-
 /* Takes its own references on @net and on what @owner holds. */
 static struct cma_id *cma_id_alloc(struct net *net, const struct cma_owner *owner)
 {
@@ -29,7 +27,6 @@ static struct cma_id *cma_id_alloc(struct net *net, const struct cma_owner *owne
 	INIT_LIST_HEAD(&id->port_node);
 	INIT_LIST_HEAD(&id->groups);
 	INIT_LIST_HEAD(&id->groups_ready);
-	INIT_WORK(&id->reap, cma_id_reap);
 	cma_event_setup(id);
 	id->psn = get_random_u32() & GENMASK(23, 0);
 	id->owner = *owner;
@@ -49,21 +46,25 @@ void cma_id_put(struct cma_id *id)
 	kmem_cache_free(cma_id_cache, id);
 }
 
-/* Lists the id in its namespace; on failure the id is gone. */
-static int cma_id_publish(struct cma_id *id)
+static void cma_id_publish(struct cma_id *id)
 {
 	struct cma_net *cn = cma_net(cma_id_net(id));
-	int err;
 
-	xa_lock(&cn->ids);
-	id->cookie = ++cn->last_cookie;
-	err = __xa_alloc(&cn->ids, &id->index, id, xa_limit_31b, GFP_KERNEL);
-	xa_unlock(&cn->ids);
-	if (err)
-		cma_id_put(id);
-	else
-		cma_count(cma_id_net(id), RDMA_CM_C_IDS_CREATED);
-	return err;
+	spin_lock(&cn->id_lock);
+	id->entry.cookie = ++cn->last_cookie;
+	list_add_tail(&id->entry.node, &cn->ids);
+	spin_unlock(&cn->id_lock);
+	this_cpu_inc(cn->stats->counters[RDMA_CM_C_IDS_CREATED]);
+}
+
+static void cma_id_unpublish(struct cma_id *id)
+{
+	struct cma_net *cn = cma_net(cma_id_net(id));
+
+	spin_lock(&cn->id_lock);
+	list_del(&id->entry.node);
+	spin_unlock(&cn->id_lock);
+	this_cpu_inc(cn->stats->counters[RDMA_CM_C_IDS_DESTROYED]);
 }
 
 static struct rdma_cm_id *cma_id_create(struct net *net, const struct cma_owner *owner,
@@ -73,21 +74,20 @@ static struct rdma_cm_id *cma_id_create(struct net *net, const struct cma_owner 
 	struct cma_id *id = cma_id_alloc(net, owner);
 	struct cma_net *cn = cma_net(net);
 
-	if (id) {
-		id->pub.event_handler = handler;
-		id->pub.context = context;
-		id->pub.ps = ps;
-		id->pub.qp_type = qp_type;
-		id->connect_timeout = READ_ONCE(cn->connect_timeout);
-		id->keepalive = READ_ONCE(cn->keepalive);
-	}
-	if (!id || cma_id_publish(id)) {
+	if (!id) {
 		struct cma_why why = { .reason = RDMA_CM_R_NO_MEMORY, .status = -ENOMEM };
 
 		return ERR_PTR(cma_record(net, NULL, &why));
 	}
+	id->pub.event_handler = handler;
+	id->pub.context = context;
+	id->pub.ps = ps;
+	id->pub.qp_type = qp_type;
+	id->connect_timeout = READ_ONCE(cn->connect_timeout);
+	id->keepalive = READ_ONCE(cn->keepalive);
 	/* Our copy of the name: an id can outlive the module that made it. */
 	cma_view_init(&id->view, owner->pid ? NULL : id->owner.name);
+	cma_id_publish(id);
 	return &id->pub;
 }
 
@@ -155,9 +155,8 @@ struct cma_id *cma_id_create_child(struct cma_id *listener, enum ib_qp_type qp_t
 	id->pub.qp_type = qp_type;
 	id->connect_timeout = READ_ONCE(listener->connect_timeout);
 	id->keepalive = READ_ONCE(listener->keepalive);
-	if (cma_id_publish(id))
-		return NULL;
 	cma_view_init_child(&id->view, &listener->view, id->owner.name);
+	cma_id_publish(id);
 	return id;
 }
 
@@ -174,23 +173,27 @@ void cma_id_cancel(struct cma_id *id)
 		id->port->link->cancel_route(id);
 	cma_neigh_forget(id);
 	cma_keepalive_leave(id);
+	clear_bit(CMA_F_DEADLINE, &id->flags);
+	/* Its function takes no lock. */
+	timer_delete_sync(&id->timer);
 }
 
 /* Returns true to the one caller that must now tear the id down. */
 bool cma_id_kill(struct cma_id *id)
 {
-	bool first;
-
 	lockdep_assert_held(&id->handler_lock);
+
+	if (cma_state(id) == RDMA_CM_S_DESTROYED)
+		return false;
 
 	mutex_lock(&id->lock);
 	if (id->state == RDMA_CM_S_REQUESTED && cma_test(id, CMA_F_UNANSWERED) &&
 	    !id->last_reason)
 		cma_fail(id, RDMA_CM_R_LOCAL_REJECT, -ECONNREFUSED);
 	cma_id_cancel(id);
-	first = cma_apply(id, CMA_I_DESTROY);
+	cma_apply(id, CMA_I_DESTROY);
 	mutex_unlock(&id->lock);
-	return first;
+	return true;
 }
 
 /*
@@ -199,14 +202,11 @@ bool cma_id_kill(struct cma_id *id)
  */
 void cma_id_teardown(struct cma_id *id)
 {
-	struct net *net = cma_id_net(id);
-
 	trace_cm_id_destroy(id);
-	timer_delete_sync(&id->timer);
 	cma_listen_stop(id);
 	/* ib_core's readers look at the device and the lower id. */
 	cma_view_del(&id->view);
-	xa_erase(&cma_net(net)->ids, id->index);
+	cma_id_unpublish(id);
 	if (id->lower)
 		id->conn->release(id->lower);
 	cma_group_leave_all(id);
@@ -214,7 +214,6 @@ void cma_id_teardown(struct cma_id *id)
 	cma_path_free(id);
 	cma_service_free(id);
 	cma_detach(id);
-	cma_count(net, RDMA_CM_C_IDS_DESTROYED);
 	cma_id_put(id);
 }
 
@@ -234,8 +233,10 @@ static void cma_id_reap(struct work_struct *work)
  */
 void cma_id_condemn(struct cma_id *id)
 {
-	if (cma_id_kill(id))
-		queue_work(cma_slow_wq, &id->reap);
+	if (!cma_id_kill(id))
+		return;
+	INIT_WORK(&id->reap, cma_id_reap);
+	queue_work(cma_slow_wq, &id->reap);
 }
 
 /**

@@ -94,6 +94,12 @@ struct cma_owner {
 	char name[28];			/* of the process or the module */
 };
 
+/* A place in a namespace's list of ids. */
+struct cma_entry {
+	struct list_head node;
+	u64 cookie;			/* the id's public number; 0 is a dump's bookmark */
+};
+
 /* The id's entry in the neighbour table. */
 struct cma_neigh {
 	struct hlist_node node;
@@ -112,10 +118,13 @@ struct cma_neigh {
  *   T  the lock of the table or list that it links into
  */
 struct cma_id {
-	/* L; pub.net_work is the work item */
 	union {
-		struct rdma_cm_id pub;
+		struct rdma_cm_id pub;		/* L; its net_work is the work item */
 		struct cma_view view;
+		struct {
+			u8 before_owner[CMA_SPARE_AT(sizeof(struct cma_owner))];
+			struct cma_owner owner;	/* C */
+		};
 	};
 	struct mutex handler_lock;		/* one event at a time */
 	struct mutex lock;			/* one call at a time */
@@ -141,15 +150,15 @@ struct cma_id {
 	struct list_head groups_ready;		/* T, those with an event due */
 	struct hlist_node ps_node;		/* T */
 	struct cma_neigh neigh;			/* T */
-	struct timer_list timer;		/* L; raises CMA_W_PROGRESS */
-	struct work_struct reap;
+	struct cma_entry entry;			/* T */
+	union {
+		struct timer_list timer;	/* L; raises CMA_W_PROGRESS */
+		struct work_struct reap;	/* once a handler has destroyed the id */
+	};
 
-	struct cma_owner owner;			/* C */
-	u64 cookie;				/* C, the id's public number */
 	u64 started;				/* L, when the current step began */
 	unsigned long deadline;			/* L, jiffies */
 	struct rdma_ucm_ece ece;		/* H */
-	u32 index;				/* C, in the namespace's list */
 	u32 ps_key;				/* T, port space and port held */
 	u32 psn;				/* C */
 	u32 qkey;				/* A */

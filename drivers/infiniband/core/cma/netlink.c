@@ -131,25 +131,57 @@ static bool cma_dump_end(struct sk_buff *skb, void *header, int err)
 	return !err;
 }
 
+/* A dump keeps its place with a bookmark in the list, so it costs what it shows. */
+static int cma_dump_ids_start(struct netlink_callback *cb)
+{
+	struct cma_entry *mark = kzalloc(sizeof(*mark), GFP_KERNEL_ACCOUNT);
+	struct cma_net *cn = cma_net(sock_net(cb->skb->sk));
+
+	if (!mark)
+		return -ENOMEM;
+	spin_lock(&cn->id_lock);
+	list_add(&mark->node, &cn->ids);
+	spin_unlock(&cn->id_lock);
+	cb->args[0] = (long)mark;
+	cb->args[1] = (long)cn;
+	return 0;
+}
+
+static int cma_dump_ids_done(struct netlink_callback *cb)
+{
+	struct cma_entry *mark = (struct cma_entry *)cb->args[0];
+	struct cma_net *cn = (struct cma_net *)cb->args[1];
+
+	spin_lock(&cn->id_lock);
+	list_del(&mark->node);
+	spin_unlock(&cn->id_lock);
+	kfree(mark);
+	return 0;
+}
+
+static bool cma_dump_id(struct sk_buff *skb, struct netlink_callback *cb, struct cma_id *id,
+			const struct cma_reader *reader)
+{
+	void *header = cma_dump_start(skb, cb, RDMA_CM_CMD_ID_GET);
+
+	return header &&
+	       cma_dump_end(skb, header, cma_put_id(skb, id, reader) ?: cma_put_queues(skb, id));
+}
+
 static int cma_dump_ids(struct sk_buff *skb, struct netlink_callback *cb)
 {
-	struct cma_net *cn = cma_net(sock_net(skb->sk));
+	struct cma_entry *mark = (struct cma_entry *)cb->args[0], *entry = mark;
+	struct cma_net *cn = (struct cma_net *)cb->args[1];
 	struct cma_reader reader = cma_reader_of(cb);
-	unsigned long index;
-	struct cma_id *id;
-	void *header;
 
 	/* Teardown unlists an id before it lets go of the device. */
-	xa_lock(&cn->ids);
-	xa_for_each_start(&cn->ids, index, id, cb->args[0]) {
-		header = cma_dump_start(skb, cb, RDMA_CM_CMD_ID_GET);
-		if (!header ||
-		    !cma_dump_end(skb, header,
-				  cma_put_id(skb, id, &reader) ?: cma_put_queues(skb, id)))
+	spin_lock(&cn->id_lock);
+	list_for_each_entry_continue(entry, &cn->ids, node)
+		if (entry->cookie &&
+		    !cma_dump_id(skb, cb, container_of(entry, struct cma_id, entry), &reader))
 			break;
-		cb->args[0] = index + 1;
-	}
-	xa_unlock(&cn->ids);
+	list_move_tail(&mark->node, &entry->node);
+	spin_unlock(&cn->id_lock);
 	return skb->len;
 }
 
@@ -272,8 +304,9 @@ void cma_netlink_notify(struct cma_id *id, enum rdma_cm_id_state old)
 	genlmsg_multicast_netns(&cma_family, net, skb, 0, 0, GFP_KERNEL);
 }
 
-static const struct genl_small_ops cma_ops[] = {
-	{ .cmd = RDMA_CM_CMD_ID_GET, .dumpit = cma_dump_ids },
+static const struct genl_ops cma_ops[] = {
+	{ .cmd = RDMA_CM_CMD_ID_GET, .start = cma_dump_ids_start, .dumpit = cma_dump_ids,
+	  .done = cma_dump_ids_done },
 	{ .cmd = RDMA_CM_CMD_FAILURE_GET, .dumpit = cma_dump_failures },
 	{ .cmd = RDMA_CM_CMD_STATS_GET, .doit = cma_get_stats },
 };
@@ -288,8 +321,8 @@ static struct genl_family cma_family __ro_after_init = {
 	.netnsok = true,
 	.parallel_ops = true,
 	.module = THIS_MODULE,
-	.small_ops = cma_ops,
-	.n_small_ops = ARRAY_SIZE(cma_ops),
+	.ops = cma_ops,
+	.n_ops = ARRAY_SIZE(cma_ops),
 	.mcgrps = cma_groups,
 	.n_mcgrps = ARRAY_SIZE(cma_groups),
 };

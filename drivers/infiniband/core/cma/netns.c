@@ -26,7 +26,8 @@ static int __net_init cma_net_init(struct net *net)
 {
 	struct cma_net *cn = cma_net(net);
 
-	xa_init_flags(&cn->ids, XA_FLAGS_ALLOC);
+	spin_lock_init(&cn->id_lock);
+	INIT_LIST_HEAD(&cn->ids);
 	spin_lock_init(&cn->failure_lock);
 	cn->stats = alloc_percpu(struct cma_stats);
 	if (!cn->stats)
@@ -58,7 +59,7 @@ static void __net_exit cma_net_exit(struct net *net)
 {
 	struct cma_net *cn = cma_net(net);
 
-	WARN_ON(!xa_empty(&cn->ids));
+	WARN_ON(!list_empty(&cn->ids));
 	unregister_net_sysctl_table(cn->sysctl_header);
 	cma_failures_free(cn);
 	free_percpu(cn->stats);

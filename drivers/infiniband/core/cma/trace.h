@@ -23,7 +23,7 @@ DECLARE_EVENT_CLASS(cma_id_class,
 				     __array(u8, srcaddr, sizeof(struct sockaddr_in6))
 				     __array(u8, dstaddr, sizeof(struct sockaddr_in6))
 				     __array(char, devname, IB_DEVICE_NAME_MAX)),
-		    TP_fast_assign(__entry->cm_id = id->cookie;
+		    TP_fast_assign(__entry->cm_id = id->entry.cookie;
 				   __entry->qp_num = id->view.qp_num;
 				   __entry->tos = id->tos;
 				   memcpy(__entry->srcaddr, cma_src(id), sizeof(__entry->srcaddr));
@@ -59,7 +59,7 @@ TRACE_EVENT(cm_qp_create,
 			     __field(u32, qp_type)
 			     __field(u32, qp_num)
 			     __field(int, rc)),
-	    TP_fast_assign(__entry->cm_id = id->cookie;
+	    TP_fast_assign(__entry->cm_id = id->entry.cookie;
 			   __entry->qp_type = attr->qp_type;
 			   __entry->qp_num = rc ? 0 : id->view.qp_num;
 			   __entry->rc = rc;),
@@ -71,7 +71,7 @@ TRACE_EVENT(cm_req_handler,
 	    TP_ARGS(listener, qp_type),
 	    TP_STRUCT__entry(__field(u64, cm_id)
 			     __field(u32, qp_type)),
-	    TP_fast_assign(__entry->cm_id = listener->cookie;
+	    TP_fast_assign(__entry->cm_id = listener->entry.cookie;
 			   __entry->qp_type = qp_type;),
 	    TP_printk("cm.id=%llu qp_type=%u", __entry->cm_id, __entry->qp_type));
 
@@ -83,7 +83,7 @@ DECLARE_EVENT_CLASS(cma_event_class,
 				     __field(int, status)
 				     __field(int, result)
 				     __array(char, name, CMA_TRACE_NAME)),
-		    TP_fast_assign(__entry->cm_id = id->cookie;
+		    TP_fast_assign(__entry->cm_id = id->entry.cookie;
 				   __entry->event = event->event;
 				   __entry->status = event->status;
 				   __entry->result = result;
@@ -106,7 +106,7 @@ TRACE_EVENT(cm_state,
 	    TP_STRUCT__entry(__field(u64, cm_id)
 			     __array(char, old, CMA_TRACE_NAME)
 			     __array(char, new, CMA_TRACE_NAME)),
-	    TP_fast_assign(__entry->cm_id = id->cookie;
+	    TP_fast_assign(__entry->cm_id = id->entry.cookie;
 			   strscpy_pad(__entry->old, cma_state_name(old), CMA_TRACE_NAME);
 			   strscpy_pad(__entry->new, cma_state_name(id->state), CMA_TRACE_NAME);),
 	    TP_printk("cm.id=%llu %s -> %s", __entry->cm_id, __entry->old, __entry->new));

@@ -5,6 +5,12 @@
  */
 #include "ucma.h"
 
+/*
+ * The last slot of the first node is never handed out. That keeps the node, which a
+ * program with one id at a time would else have allocated and freed for each.
+ */
+#define UCMA_PINNED_HANDLE	XA_CHUNK_MASK
+
 static DEFINE_XARRAY_ALLOC(ucma_handles);
 
 /* The file of a context that is not in one yet, or is a request that was dropped. */
@@ -271,4 +277,14 @@ int ucma_migrate_id(struct ucma_call *call)
 	}
 	fput(old);
 	return IS_ERR(ctx) ? PTR_ERR(ctx) : ucma_reply_number(cmd->response, reported);
+}
+
+int __init ucma_context_init(void)
+{
+	return xa_reserve(&ucma_handles, UCMA_PINNED_HANDLE, GFP_KERNEL);
+}
+
+void ucma_context_exit(void)
+{
+	xa_destroy(&ucma_handles);
 }

@@ -112,6 +112,7 @@ ssize_t ucma_write(struct file *filp, const char __user *buf, size_t len, loff_t
 	/* Clearing all of it would cost more than most commands; each part is set before use. */
 	struct ucma_call call __uninitialized;
 	struct rdma_ucm_cmd_hdr header;
+	u64 raw;
 	int err;
 
 	/* A write can be passed off on a privileged program as its output. */
@@ -119,8 +120,9 @@ ssize_t ucma_write(struct file *filp, const char __user *buf, size_t len, loff_t
 		return -EACCES;
 	if (len < sizeof(header))
 		return -EINVAL;
-	if (copy_from_user(&header, buf, sizeof(header)))
+	if (get_user(raw, (const u64 __user *)buf))
 		return -EFAULT;
+	memcpy(&header, &raw, sizeof(header));
 	if (header.in > len - sizeof(header) || header.cmd > UCMA_LAST_COMMAND)
 		return -EINVAL;
 

@@ -339,9 +339,13 @@ int ucma_get_event(struct ucma_call *call)
 		event = ucma_fetch(file);
 	} while (!event);
 
-	err = copy_to_user(to, &event->resp, size) ? -EFAULT : 0;
+	/* A constant size needs no check at run time. */
+	if (likely(size == sizeof(event->resp)))
+		err = copy_to_user(to, &event->resp, sizeof(event->resp));
+	else
+		err = copy_to_user(to, &event->resp, size);
 	ucma_event_free(event);
-	return err;
+	return err ? -EFAULT : 0;
 }
 
 int __init ucma_event_init(void)

@@ -95,7 +95,7 @@ static int __init ucma_init(void)
 	if (err)
 		return err;
 	ucma_wq = alloc_workqueue("rdma_ucm", WQ_UNBOUND, 0);
-	err = ucma_wq ? ucma_limits_init() : -ENOMEM;
+	err = ucma_wq ? ucma_context_init() ?: ucma_limits_init() : -ENOMEM;
 	if (err)
 		goto no_limits;
 	err = misc_register(&ucma_device);
@@ -111,6 +111,7 @@ no_device:
 no_limits:
 	if (ucma_wq)
 		destroy_workqueue(ucma_wq);
+	ucma_context_exit();
 	ucma_event_exit();
 	return err;
 }
@@ -122,6 +123,7 @@ static void __exit ucma_exit(void)
 	misc_deregister(&ucma_device);
 	destroy_workqueue(ucma_wq);
 	ucma_limits_exit();
+	ucma_context_exit();
 	ucma_event_exit();
 }
 module_exit(ucma_exit);

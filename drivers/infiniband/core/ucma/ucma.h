@@ -194,6 +194,8 @@ u32 ucma_context_destroy(struct ucma_context *ctx);
 int ucma_create_id(struct ucma_call *call);
 int ucma_destroy_id(struct ucma_call *call);
 int ucma_migrate_id(struct ucma_call *call);
+int ucma_context_init(void);
+void ucma_context_exit(void);
 
 /* event.c */
 int ucma_event_handler(struct rdma_cm_id *cm_id, struct rdma_cm_event *from);

@@ -54,6 +54,10 @@ struct cma_view {
 
 static_assert(offsetof(struct cma_view, res) == CMA_RES_AT);
 
+/* Where @size more bytes can go: in the gap before the state, or else after the view. */
+#define CMA_SPARE_AT(size)	(sizeof(struct rdma_cm_id) + (size) <= CMA_STATE_AT ? \
+				 sizeof(struct rdma_cm_id) : sizeof(struct cma_view))
+
 /* With no @name, the owner is the calling process. */
 static inline void cma_view_init(struct cma_view *view, const char *name)
 {
