@@ -138,6 +138,7 @@ struct cma_group {
 	void *context;
 	u8 join_state;
 
+	bool listed;			/* reports count */
 	bool join_due;			/* @rec is to be reported */
 	int error_due;			/* to be reported after it */
 	struct ib_sa_mcmember_rec rec;

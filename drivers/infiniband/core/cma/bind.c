@@ -14,7 +14,7 @@ static int cma_bind_find_ip(struct cma_id *id, const union cma_addr *src, struct
 	*source = (struct cma_source){ .addr.net = cma_id_net(id) };
 	cma_addr_to_ip(src, &ip);
 	rcu_read_lock();
-	ndev = cma_netdev_with_addr(cma_id_net(id), &ip);
+	ndev = cma_source_netdev(id, &ip);
 	if (ndev)
 		rdma_copy_src_l2_addr(&source->addr, ndev);
 	rcu_read_unlock();

@@ -27,16 +27,18 @@ static int cma_connect(struct cma_id *id, const struct rdma_conn_param *param)
 		return err;
 
 	id->started = local_clock();
-	cma_deadline_set(id, id->connect_timeout);
 	/* A listener on this host may look for us before the call returns. */
 	set_bit(CMA_F_ACTIVE, &id->flags);
 	err = id->conn->connect(id, param);
 	if (err) {
 		clear_bit(CMA_F_ACTIVE, &id->flags);
-		cma_deadline_clear(id);
 		cma_keepalive_leave(id);
 		return err;
 	}
+	/* Only now: a driver can block in its connect, and the timer's work with it. */
+	if (id->connect_timeout)
+		cma_deadline_set(id, id->connect_timeout -
+				     min(cma_step_ms(id), id->connect_timeout - 1));
 	cma_count(cma_id_net(id), RDMA_CM_C_CONNECTS);
 	cma_apply(id, CMA_I_CONNECT);
 	return 0;

@@ -37,6 +37,7 @@ int cma_route_netdev(struct net *net, const union cma_addr *src, const union cma
 		     int oif);
 struct neighbour *cma_route_neighbour(struct net *net, const union cma_addr *src,
 				      const union cma_addr *dst, int oif);
+bool cma_netdev_has_addr(struct net_device *ndev, const union cma_addr *ip);
 struct net_device *cma_netdev_with_addr(struct net *net, const union cma_addr *ip);
 bool cma_netdev_addr(struct net_device *ndev, sa_family_t family, union cma_addr *ip);
 

@@ -87,6 +87,7 @@ int cma_source_by_gid(struct cma_id *id, const struct sockaddr_ib *addr, struct 
 bool cma_source_for_gid(struct cma_id *id, const struct sockaddr_ib *dst,
 			struct cma_source *source);
 int cma_source_for_loopback(struct cma_id *id, sa_family_t family, struct cma_source *source);
+struct net_device *cma_source_netdev(struct cma_id *id, const union cma_addr *ip);
 int cma_source_steer(struct cma_id *id, const union cma_addr *dst);
 int cma_source_scope(struct cma_id *id, const union cma_addr *dst);
 

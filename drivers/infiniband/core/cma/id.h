@@ -42,6 +42,7 @@ enum cma_flag {
 	CMA_F_UNANSWERED,	/* a child that was neither accepted nor rejected */
 	CMA_F_PEER_GONE,	/* the transport has reported the end */
 	CMA_F_GAVE_UP,		/* we reported the end; the transport is not heard */
+	CMA_F_DECIDED,		/* the answer or the deadline has claimed the handshake */
 	CMA_F_DEADLINE,		/* @timer runs towards @deadline */
 	CMA_F_BACKEND,		/* the connection backend's own */
 };
@@ -146,7 +147,7 @@ struct cma_id {
 
 	struct list_head port_node;		/* T */
 	struct list_head peer_node;		/* T */
-	struct list_head groups;		/* T, multicast memberships */
+	struct list_head groups;		/* L, multicast memberships */
 	struct list_head groups_ready;		/* T, those with an event due */
 	struct hlist_node ps_node;		/* T */
 	struct cma_neigh neigh;			/* T */

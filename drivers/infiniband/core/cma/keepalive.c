@@ -112,14 +112,25 @@ static void cma_monitor_work(struct work_struct *work)
 		cma_monitor_free(mon);
 }
 
-static bool cma_monitor_covers(const struct cma_monitor *mon, struct cma_id *id)
+/* An address can move to another port, whose life the old one's says nothing about. */
+static bool cma_same_target(struct sa_path_rec *a, struct sa_path_rec *b)
 {
-	const struct cma_peer *peer = &mon->peer;
+	return a->pkey == b->pkey && a->rec_type == b->rec_type &&
+	       !memcmp(&a->dgid, &b->dgid, sizeof(a->dgid)) &&
+	       sa_path_get_dlid(a) == sa_path_get_dlid(b) &&
+	       (!sa_path_get_dmac(a) || !memcmp(a->roce.dmac, b->roce.dmac, ETH_ALEN));
+}
+
+static bool cma_monitor_covers(struct cma_monitor *mon, struct cma_id *id)
+{
+	struct sa_path_rec *path = id->pub.route.path_rec;
+	struct cma_peer *peer = &mon->peer;
 
 	return peer->port == id->port && net_eq(peer->net, cma_id_net(id)) &&
 	       peer->ifindex == cma_link_addr(id)->bound_dev_if &&
 	       peer->sgid_attr == cma_link_addr(id)->sgid_attr &&
-	       peer->path.pkey == id->view.path.pkey && cma_addr_equal(&peer->dst, cma_dst(id));
+	       cma_addr_equal(&peer->dst, cma_dst(id)) &&
+	       (!path || cma_same_target(&peer->path, path));
 }
 
 static struct cma_monitor *cma_monitor_create(struct cma_id *id, u32 key, u32 time_ms)

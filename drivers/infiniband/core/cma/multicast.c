@@ -3,7 +3,7 @@
 #include "core.h"
 #include "user.h"
 
-/* Protects every id's two lists of memberships, and what is due on each. */
+/* Protects every id's list of memberships with an event due, and what is due on each. */
 static DEFINE_SPINLOCK(cma_group_lock);
 
 /* For link backends, in any context, until their leave has returned. */
@@ -19,7 +19,7 @@ void cma_group_report(struct cma_group *group, int status, const struct ib_sa_mc
 		group->rec = *rec;
 	}
 	/* Only while the membership is listed: not before its join returns, nor after leave. */
-	if (!list_empty(&group->node) && list_empty(&group->ready_node)) {
+	if (group->listed && list_empty(&group->ready_node)) {
 		list_add_tail(&group->ready_node, &group->id->groups_ready);
 		cma_post(group->id, CMA_W_MULTICAST);
 	}
@@ -89,13 +89,16 @@ static void cma_group_publish(struct cma_group *group)
 {
 	struct cma_id *id = group->id;
 
-	spin_lock_irq(&cma_group_lock);
+	mutex_lock(&id->lock);
 	list_add(&group->node, &id->groups);
+	spin_lock_irq(&cma_group_lock);
+	group->listed = true;
 	if (group->join_due || group->error_due) {
 		list_add_tail(&group->ready_node, &id->groups_ready);
 		cma_post(id, CMA_W_MULTICAST);
 	}
 	spin_unlock_irq(&cma_group_lock);
+	mutex_unlock(&id->lock);
 }
 
 static int cma_group_check(struct cma_id *id)
@@ -134,7 +137,6 @@ int rdma_join_multicast(struct rdma_cm_id *cm_id, struct sockaddr *addr, u8 join
 	if (!group)
 		return cma_fail(id, RDMA_CM_R_NO_MEMORY, -ENOMEM);
 	group->id = id;
-	INIT_LIST_HEAD(&group->node);
 	INIT_LIST_HEAD(&group->ready_node);
 	cma_addr_copy(&group->addr, addr);
 	group->context = context;
@@ -164,16 +166,19 @@ static struct cma_group *cma_group_take(struct cma_id *id, const struct sockaddr
 {
 	struct cma_group *group, *found = NULL;
 
-	spin_lock_irq(&cma_group_lock);
+	mutex_lock(&id->lock);
 	list_for_each_entry(group, &id->groups, node) {
-		if (cma_group_is(group, addr, context)) {
-			list_del_init(&group->node);
-			list_del_init(&group->ready_node);
-			found = group;
-			break;
-		}
+		if (!cma_group_is(group, addr, context))
+			continue;
+		list_del(&group->node);
+		spin_lock_irq(&cma_group_lock);
+		group->listed = false;
+		list_del_init(&group->ready_node);
+		spin_unlock_irq(&cma_group_lock);
+		found = group;
+		break;
 	}
-	spin_unlock_irq(&cma_group_lock);
+	mutex_unlock(&id->lock);
 	return found;
 }
 

@@ -44,8 +44,16 @@ static int cma_put_number(struct sk_buff *skb, int type, u32 value)
 static int cma_put_addr(struct sk_buff *skb, int type, const union cma_addr *addr)
 {
 	int size = rdma_addr_size(&addr->sa);
+	union cma_addr clean = *addr;
 
-	return size ? nla_put(skb, type, size, addr) : 0;
+	/* Kernel clients leave these uninitialised. */
+	if (addr->sa.sa_family == AF_INET)
+		memset(clean.in.sin_zero, 0, sizeof(clean.in.sin_zero));
+	else if (addr->sa.sa_family == AF_INET6)
+		clean.in6.sin6_flowinfo = 0;
+	if (addr->sa.sa_family == AF_INET6 && !cma_addr_needs_scope(addr))
+		clean.in6.sin6_scope_id = 0;
+	return size ? nla_put(skb, type, size, &clean) : 0;
 }
 
 static int cma_put_u64(struct sk_buff *skb, int type, u64 value)

@@ -47,7 +47,7 @@ static int cma_hop_ipv6(struct net *net, union cma_addr *src, const union cma_ad
 	};
 	u32 flags;
 
-	if (!IS_ENABLED(CONFIG_IPV6))
+	if (!ipv6_mod_enabled())
 		return -EADDRNOTAVAIL;
 	hop->dst = cma_ip6_route(net, &flow);
 	if (IS_ERR(hop->dst))
@@ -176,12 +176,13 @@ struct neighbour *cma_route_neighbour(struct net *net, const union cma_addr *src
 static int cma_fib_ipv4(struct net *net, __be32 src, __be32 dst, int oif)
 {
 	struct flowi4 flow = { .flowi4_oif = oif, .saddr = src, .daddr = dst };
+	struct net_device *wanted = dev_get_by_index_rcu(net, oif);
 	struct fib_result result;
 
 	flow.flowi4_iif = LOOPBACK_IFINDEX;
 	if (fib_lookup(net, &flow, &result, 0) || !FIB_RES_DEV(result))
 		return 0;
-	if (oif && fib_info_nh_uses_dev(result.fi, dev_get_by_index_rcu(net, oif)))
+	if (wanted && fib_info_nh_uses_dev(result.fi, wanted))
 		return oif;
 	return FIB_RES_DEV(result)->ifindex;
 }
@@ -192,7 +193,7 @@ static int cma_fib_ipv6(struct net *net, const struct in6_addr *src, const struc
 	struct rt6_info *rt;
 	int ifindex;
 
-	if (!IS_ENABLED(CONFIG_IPV6))
+	if (!ipv6_mod_enabled())
 		return 0;
 	rt = rt6_lookup(net, dst, ipv6_addr_any(src) ? NULL : src, oif, NULL,
 			oif && (ipv6_addr_any(src) || rt6_need_strict(dst)));
@@ -215,6 +216,22 @@ int cma_route_netdev(struct net *net, const union cma_addr *src, const union cma
 	return cma_fib_ipv6(net, &src->in6.sin6_addr, &dst->in6.sin6_addr, oif);
 }
 
+/* Under RCU. */
+bool cma_netdev_has_addr(struct net_device *ndev, const union cma_addr *ip)
+{
+	struct in_device *in_dev = __in_dev_get_rcu(ndev);
+	const struct in_ifaddr *ifa;
+
+	if (ip->sa.sa_family == AF_INET6)
+		return ipv6_mod_enabled() &&
+		       ipv6_chk_addr(dev_net(ndev), &ip->in6.sin6_addr, ndev, 1);
+	if (in_dev)
+		in_dev_for_each_ifa_rcu(ifa, in_dev)
+			if (ifa->ifa_local == ip->in.sin_addr.s_addr)
+				return true;
+	return false;
+}
+
 /* The netdev that has @ip, or that its scope names; under RCU. */
 struct net_device *cma_netdev_with_addr(struct net *net, const union cma_addr *ip)
 {
@@ -222,12 +239,10 @@ struct net_device *cma_netdev_with_addr(struct net *net, const union cma_addr *i
 
 	if (ip->sa.sa_family == AF_INET)
 		return __ip_dev_find(net, ip->in.sin_addr.s_addr, false);
-	if (!IS_ENABLED(CONFIG_IPV6))
-		return NULL;
 	if (cma_addr_needs_scope(ip) && ip->in6.sin6_scope_id)
 		return dev_get_by_index_rcu(net, ip->in6.sin6_scope_id);
 	for_each_netdev_rcu(net, ndev)
-		if (ipv6_chk_addr(net, &ip->in6.sin6_addr, ndev, 1))
+		if (cma_netdev_has_addr(ndev, ip))
 			return ndev;
 	return NULL;
 }

@@ -301,6 +301,19 @@ static bool cma_netdev_eligible(struct cma_id *id, struct net_device *ndev, sa_f
 	return false;
 }
 
+/* The netdev with @ip; of several, as in two VRFs, one that the id may use. Under RCU. */
+struct net_device *cma_source_netdev(struct cma_id *id, const union cma_addr *ip)
+{
+	struct net_device *ndev;
+
+	if (cma_test(id, CMA_F_ONE_DEVICE) && !cma_addr_needs_scope(ip))
+		for_each_netdev_rcu(cma_id_net(id), ndev)
+			if (cma_netdev_has_addr(ndev, ip) &&
+			    cma_netdev_eligible(id, ndev, ip->sa.sa_family))
+				return ndev;
+	return cma_netdev_with_addr(cma_id_net(id), ip);
+}
+
 /*
  * For an id that is limited to one device: the interface to look the route up on.
  * 0 leaves it to the routing table, which either agrees or has nothing better.

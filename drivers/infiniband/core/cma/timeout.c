@@ -48,63 +48,89 @@ bool cma_deadline_passed(struct cma_id *id)
 	return left <= 0;
 }
 
-/*
- * Ends the connection from our side, with one event; whatever the transport says
- * later is dropped. Called with both locks, and returns with the handler lock.
- */
-static void cma_give_up(struct cma_id *id, enum rdma_cm_reason reason, u32 waited_ms)
+/* A lower id that goes before its id does. It holds what its callbacks need. */
+struct cma_retired {
+	struct rcu_work work;
+	struct cma_id *id;
+	struct cma_device *dev;
+	void *lower;
+};
+
+static void cma_retired_release(struct work_struct *work)
+{
+	struct cma_retired *old = container_of(work, struct cma_retired, work.work);
+
+	old->id->conn->release(old->lower);
+	cma_id_put(old->id);
+	cma_device_put(old->dev);
+	kfree(old);
+}
+
+/* Without memory the lower id stays until teardown, unheard. */
+static void cma_retire_lower(struct cma_id *id)
+{
+	struct cma_retired *old = kmalloc(sizeof(*old), GFP_KERNEL | __GFP_NOWARN);
+
+	if (!old)
+		return;
+	*old = (struct cma_retired){ .id = id, .dev = id->port->owner, .lower = id->lower };
+	cma_id_get(id);
+	cma_device_get(old->dev);
+	WRITE_ONCE(id->lower, NULL);
+	INIT_RCU_WORK(&old->work, cma_retired_release);
+	queue_rcu_work(cma_slow_wq, &old->work);
+}
+
+/* Ends the connection from our side. Whatever the transport says later is dropped. */
+static enum rdma_cm_event_type cma_give_up(struct cma_id *id, enum rdma_cm_reason reason,
+					   u32 waited_ms)
 {
 	bool established = id->state == RDMA_CM_S_ESTABLISHED;
-	const struct cma_conn_ops *conn = id->conn;
-	struct cma_device *dev = id->port->owner;
-	void *lower = NULL;
 
 	set_bit(CMA_F_GAVE_UP, &id->flags);
 	cma_fail(id, reason, -ETIMEDOUT, .value = waited_ms);
 	cma_deadline_clear(id);
 	cma_keepalive_leave(id);
 	/* A release speaks to the peer, and rxe never recovers from sending on a dead link. */
-	if (conn->abort(id) && reason != RDMA_CM_R_LINK_DOWN) {
-		lower = id->lower;
-		WRITE_ONCE(id->lower, NULL);
-		cma_device_get(dev);
-	}
+	if (id->conn->abort(id) && reason != RDMA_CM_R_LINK_DOWN)
+		cma_retire_lower(id);
 	cma_apply(id, established ? CMA_I_CLOSE : CMA_I_FAIL);
-	if (established)
-		cma_count(cma_id_net(id), RDMA_CM_C_DISCONNECTED);
-	mutex_unlock(&id->lock);
-
-	cma_report_status(id, established ? RDMA_CM_EVENT_DISCONNECTED : RDMA_CM_EVENT_UNREACHABLE,
-			  -ETIMEDOUT);
-	if (!lower)
-		return;
-
-	/* The client may destroy the id meanwhile: our caller holds it, and we its device. */
-	mutex_unlock(&id->handler_lock);
-	synchronize_rcu();
-	conn->release(lower);
-	cma_device_put(dev);
-	mutex_lock(&id->handler_lock);
+	if (!established)
+		return RDMA_CM_EVENT_UNREACHABLE;
+	cma_count(cma_id_net(id), RDMA_CM_C_DISCONNECTED);
+	return RDMA_CM_EVENT_DISCONNECTED;
 }
 
 void cma_timeout_progress(struct cma_id *id)
 {
+	enum rdma_cm_reason reason = RDMA_CM_R_NONE;
+	enum rdma_cm_event_type type;
+
 	mutex_lock(&id->lock);
-	if (!cma_deadline_passed(id) || !id->lower)
-		mutex_unlock(&id->lock);
-	else if (id->state == RDMA_CM_S_ESTABLISHED)
-		cma_give_up(id, RDMA_CM_R_DISCONNECT_TIMEOUT, id->connect_timeout);
-	else
-		cma_give_up(id, RDMA_CM_R_PEER_TIMEOUT, id->connect_timeout);
+	if (cma_deadline_passed(id)) {
+		if (id->state == RDMA_CM_S_ESTABLISHED)
+			reason = RDMA_CM_R_DISCONNECT_TIMEOUT;
+		else if (!test_and_set_bit(CMA_F_DECIDED, &id->flags))
+			reason = RDMA_CM_R_PEER_TIMEOUT;
+	}
+	if (reason)
+		type = cma_give_up(id, reason, id->connect_timeout);
+	mutex_unlock(&id->lock);
+	if (reason)
+		cma_report_status(id, type, -ETIMEDOUT);
 }
 
 void cma_timeout_keepalive(struct cma_id *id, enum rdma_cm_reason reason)
 {
+	bool lost;
+
 	mutex_lock(&id->lock);
-	if (id->peer && id->state == RDMA_CM_S_ESTABLISHED)
+	lost = id->peer && id->state == RDMA_CM_S_ESTABLISHED;
+	if (lost)
 		cma_give_up(id, reason, id->keepalive);
-	else
-		mutex_unlock(&id->lock);
+	mutex_unlock(&id->lock);
+	if (lost)
+		cma_report_status(id, RDMA_CM_EVENT_DISCONNECTED, -ETIMEDOUT);
 }
 
 /**

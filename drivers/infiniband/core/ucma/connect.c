@@ -10,21 +10,25 @@
 int ucma_listen(struct ucma_call *call)
 {
 	u32 backlog = call->in.listen.backlog, most = READ_ONCE(ucma_max_backlog);
-	struct cma_user_counts *counts = &call->ctx->counts;
+	struct ucma_context *ctx = call->ctx;
 	u32 burst;
 	int err;
 
 	/* Already listening; the call will fail, and must not disturb the queue. */
-	if (counts->backlog)
+	if (ctx->listening)
 		return rdma_listen(call->cm_id, 0);
+	err = ucma_charge(ctx->user, UCMA_LISTENERS, call->cm_id);
+	if (err)
+		return err;
 
 	if (!backlog || backlog > most)
 		backlog = most;
 	burst = min_t(u32, backlog + READ_ONCE(ucma_max_overflow), UCMA_LOWER_BACKLOG);
-	WRITE_ONCE(counts->backlog, backlog);
+	WRITE_ONCE(ctx->counts.backlog, backlog);
 	err = rdma_listen(call->cm_id, max(backlog, burst));
+	ctx->listening = !err;
 	if (err)
-		WRITE_ONCE(counts->backlog, 0);
+		ucma_uncharge(ctx->user, UCMA_LISTENERS);
 	return err;
 }
 

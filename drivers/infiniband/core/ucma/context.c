@@ -153,6 +153,8 @@ u32 ucma_context_destroy(struct ucma_context *ctx)
 	ucma_context_drop_id(ctx);
 	ucma_events_discard(ctx, NULL);
 	ucma_groups_free(ctx);
+	if (ctx->listening)
+		ucma_uncharge(ctx->user, UCMA_LISTENERS);
 	reported = ctx->reported;
 	ucma_context_free(ctx);
 	return reported;

@@ -8,6 +8,9 @@
 /* An id with its connection takes about this much; a user gets a quarter of memory. */
 #define UCMA_BYTES_PER_ID	2048
 #define UCMA_MIN_DEFAULT	65536
+/* iw_cm sets aside a listener's whole backlog, and charges no cgroup for it. */
+#define UCMA_IDS_PER_LISTENER	256
+#define UCMA_MIN_LISTENERS	1024
 /* More than one id's life brings. Beyond it, unread events count against the user. */
 #define UCMA_FREE_EVENTS	8
 
@@ -63,9 +66,9 @@ int ucma_charge(struct ucma_user *user, enum ucma_resource what, struct rdma_cm_
 	if (atomic_inc_return(&user->used[what]) <= cap)
 		return 0;
 	ucma_uncharge(user, what);
-	if (what == UCMA_IDS)
-		return cma_user_fail(cm_id, RDMA_CM_R_ID_LIMIT, -EMFILE, cap);
-	return cma_user_fail(cm_id, RDMA_CM_R_MEMBERSHIP_LIMIT, -ENOBUFS, cap);
+	if (what == UCMA_MEMBERSHIPS)
+		return cma_user_fail(cm_id, RDMA_CM_R_MEMBERSHIP_LIMIT, -ENOBUFS, cap);
+	return cma_user_fail(cm_id, RDMA_CM_R_ID_LIMIT, -EMFILE, cap);
 }
 
 void ucma_uncharge(struct ucma_user *user, enum ucma_resource what)
@@ -101,11 +104,12 @@ int ucma_check_flood(struct ucma_context *ctx)
 	.procname = (name), .data = &(variable), .maxlen = sizeof(unsigned int), .mode = 0644, \
 	.proc_handler = proc_dointvec_minmax, .extra1 = SYSCTL_ZERO, .extra2 = SYSCTL_INT_MAX }
 
-static struct ctl_table ucma_sysctls[CMA_SYSCTL_SLOTS(4)] = {
+static struct ctl_table ucma_sysctls[CMA_SYSCTL_SLOTS(5)] = {
 	UCMA_SYSCTL("max_backlog", ucma_max_backlog),
 	UCMA_SYSCTL("max_overflow", ucma_max_overflow),
 	UCMA_SYSCTL("max_user_ids", ucma_caps[UCMA_IDS]),
 	UCMA_SYSCTL("max_user_memberships", ucma_caps[UCMA_MEMBERSHIPS]),
+	UCMA_SYSCTL("max_user_listeners", ucma_caps[UCMA_LISTENERS]),
 };
 
 static struct ctl_table_header *ucma_sysctl_header;
@@ -116,6 +120,8 @@ int __init ucma_limits_init(void)
 
 	ucma_caps[UCMA_IDS] = clamp_t(u64, share, UCMA_MIN_DEFAULT, INT_MAX);
 	ucma_caps[UCMA_MEMBERSHIPS] = ucma_caps[UCMA_IDS];
+	ucma_caps[UCMA_LISTENERS] = max_t(u32, ucma_caps[UCMA_IDS] / UCMA_IDS_PER_LISTENER,
+					  UCMA_MIN_LISTENERS);
 	ucma_sysctl_header = register_net_sysctl(&init_net, "net/rdma_ucm", ucma_sysctls);
 	return ucma_sysctl_header || !IS_ENABLED(CONFIG_SYSCTL) ? 0 : -ENOMEM;
 }

@@ -25,6 +25,7 @@
 enum ucma_resource {
 	UCMA_IDS,
 	UCMA_MEMBERSHIPS,
+	UCMA_LISTENERS,
 	UCMA_RESOURCES
 };
 
@@ -63,6 +64,7 @@ struct ucma_context {
 	struct cma_user_counts counts;	/* F */
 	bool visible;			/* set under F, cleared under M: the handle works */
 	bool removed;			/* the device has gone */
+	bool listening;			/* M */
 	bool is_held;			/* F */
 	struct list_head file_node;	/* F */
 	struct list_head events;	/* F */

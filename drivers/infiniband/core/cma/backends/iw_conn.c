@@ -131,10 +131,13 @@ static int cma_iw_reject(struct cma_id *id, const void *data, u8 len, u8 reason)
 	return cma_test(id, CMA_F_UNANSWERED) ? iw_cm_reject(id->lower, data, len) : -EINVAL;
 }
 
-/* This waits for a handshake in progress, whose event needs the id's locks. */
+/*
+ * This waits for a handshake in progress, whose event needs the id's locks. After a
+ * timeout a handler may be the caller, and the connection is being ended anyway.
+ */
 static int cma_iw_disconnect(struct cma_id *id)
 {
-	return iw_cm_disconnect(id->lower, 0);
+	return cma_test(id, CMA_F_GAVE_UP) ? 0 : iw_cm_disconnect(id->lower, 0);
 }
 
 /* A handshake cannot be called off; if it succeeds after all, the callback ends it. */
@@ -181,6 +184,18 @@ static enum rdma_cm_reason cma_iw_read_reply(struct rdma_cm_event *event)
 	return RDMA_CM_R_TRANSPORT_ERROR;
 }
 
+/*
+ * The deadline came first. Its handler may be destroying the QP, which waits for
+ * iw_cm's next event, so we must not wait for that handler.
+ */
+static void cma_iw_too_late(struct cma_id *id, enum rdma_cm_event_type type)
+{
+	mutex_lock(&id->lock);
+	if (type == RDMA_CM_EVENT_ESTABLISHED && cma_state(id) != RDMA_CM_S_DESTROYED)
+		iw_cm_disconnect(id->lower, 1);
+	mutex_unlock(&id->lock);
+}
+
 /* Always returns 0: the lower id is ours until teardown, which waits for this call. */
 int cma_iw_callback(struct iw_cm_id *lower, struct iw_cm_event *from)
 {
@@ -198,10 +213,12 @@ int cma_iw_callback(struct iw_cm_id *lower, struct iw_cm_event *from)
 		event.param.conn.initiator_depth = 0;
 	}
 
+	if (from->event != IW_CM_EVENT_CLOSE && test_and_set_bit(CMA_F_DECIDED, &id->flags)) {
+		cma_iw_too_late(id, event.event);
+		return 0;
+	}
+
 	mutex_lock(&id->handler_lock);
-	if (event.event == RDMA_CM_EVENT_ESTABLISHED && cma_test(id, CMA_F_GAVE_UP) &&
-	    cma_is_live(id))
-		iw_cm_disconnect(lower, 1);
 	cma_conn_report(id, &event, reason);
 	mutex_unlock(&id->handler_lock);
 	return 0;
