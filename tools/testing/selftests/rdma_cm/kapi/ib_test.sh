@@ -35,6 +35,7 @@ hook_link_down() { ibsim_set ibsim0/port1/up 0; }
 hook_link_up() { ibsim_set ibsim0/port1/up 1 && wait_for 60 has_carrier ib_main; }
 
 need_modules ib_ipoib
+# shellcheck disable=SC2119
 ibsim_load || exit
 defer ibsim_unload
 defer kapi_unload
