@@ -27,7 +27,7 @@ names_a_process() {
 	refuses "process $$ (bash)"
 	status=$?
 	exec 7<&-
-	return $status
+	return "$status"
 }
 
 names_a_module() {
