@@ -25,6 +25,7 @@ struct probe {
 	uint32_t timeout_ms;
 
 	bool has_reasons;
+	bool gave_up;			/* the kernel saw only an interrupted call */
 	uint64_t last_seq;		/* of the failures that came before this step */
 	struct json_object *failure;
 	struct rdma_cm_id *id;
@@ -137,7 +138,8 @@ static int start_connect(struct probe *probe)
 	alarm((probe->timeout_ms + 999) / 1000);
 	ret = rdma_connect(probe->id, NULL);
 	alarm(0);
-	if (ret && errno == EINTR)
+	probe->gave_up = ret && errno == EINTR;
+	if (probe->gave_up)
 		errno = ETIMEDOUT;
 	return ret;
 }
@@ -178,11 +180,12 @@ static void note_sequence(const struct record *rec, void *data)
 
 static void find_failure(const struct record *rec, void *data)
 {
+	unsigned int reason = record_number(rec, RDMA_CM_A_REASON);
 	struct probe *probe = data;
 
 	if (!probe->failure && record_number(rec, RDMA_CM_A_SEQ) > probe->last_seq &&
 	    record_number(rec, RDMA_CM_A_PID) == (uint64_t)getpid())
-		probe->failure = failure_json(rec);
+		probe->failure = describe(probe->gave_up ? RDMA_CM_R_PEER_TIMEOUT : reason, rec);
 }
 
 static void add_address(struct json_object *obj, const char *key, int family, const void *addr)

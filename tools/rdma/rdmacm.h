@@ -87,7 +87,7 @@ const char *reason_name(unsigned int number);
 unsigned int reason_parse(const char *name);
 
 /* why.c */
-struct json_object *failure_json(const struct record *rec);
+struct json_object *describe(unsigned int reason, const struct record *rec);
 void print_explanation(struct json_object *failure);
 
 /* filter.c */

@@ -121,7 +121,7 @@ static void add_sentence(struct json_object *obj, const char *key, const char *t
 	free(buf);
 }
 
-static struct json_object *describe(unsigned int number, const struct record *rec)
+struct json_object *describe(unsigned int number, const struct record *rec)
 {
 	const struct reason *reason = reason_find(number);
 	struct json_object *obj = record_json(rec);
@@ -132,11 +132,6 @@ static struct json_object *describe(unsigned int number, const struct record *re
 	return obj;
 }
 
-struct json_object *failure_json(const struct record *rec)
-{
-	return describe(record_number(rec, RDMA_CM_A_REASON), rec);
-}
-
 void print_explanation(struct json_object *failure)
 {
 	print_wrapped("   ", json_string(failure, "text"));
@@ -145,7 +140,7 @@ void print_explanation(struct json_object *failure)
 
 static void print_failure(const struct record *rec)
 {
-	struct json_object *failure = failure_json(rec);
+	struct json_object *failure = describe(record_number(rec, RDMA_CM_A_REASON), rec);
 
 	if (json_output) {
 		json_print_item(failure);
