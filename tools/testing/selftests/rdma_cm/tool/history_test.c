@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * rdmacm why, stats and monitor.
+ *
+ *   rxe0 - rxe0_net  10.1.0.1
+ *
+ * lab: ours
+ */
+#include "harness.h"
+
+#include <sched.h>
+
+#include "tool.h"
+
+#define PORT 7000
+
+/* Leaves an addr_not_local for 10.9.0.@host. */
+static void fail_bind(struct cm_id id, int host)
+{
+	union addr addr = addr_ip("10.9.0.0", 0);
+
+	addr.in.sin_addr.s_addr |= htonl(host);
+	if (ucma_bind(id, addr) != -EADDRNOTAVAIL)
+		abort();
+}
+
+TEST(a_new_namespace_has_no_history)
+{
+	fail_bind(ucma_new(RDMA_PS_TCP), 1);
+	ASSERT_EQ(0, unshare(CLONE_NEWNET));
+	EXPECT_STREQ("No recent failures. ", tool_text("why"));
+	EXPECT_EQ(0, tool_status);
+	EXPECT_EQ(0, tool_count("why"));
+	EXPECT_TRUE(contains(tool_text("stats"), "Counters ids_created 0 "));
+	EXPECT_TRUE(contains(tool_text("stats"), " Failures none "));
+}
+
+TEST(why_gives_the_facts_oldest_first)
+{
+	struct json_object *json;
+	struct cm_id id;
+
+	ASSERT_EQ(0, unshare(CLONE_NEWNET));
+	id = ucma_new(RDMA_PS_TCP);
+	for (int host = 1; host <= 3; host++)
+		fail_bind(id, host);
+
+	json = tool_json("why last 2");
+	ASSERT_EQ(2, json_object_array_length(json));
+	EXPECT_EQ(2, number_at(json, "/0/seq"));
+	EXPECT_STREQ("10.9.0.3", text_at(json, "/1/src/addr"));
+	EXPECT_EQ(-EADDRNOTAVAIL, number_at(json, "/1/status"));
+	EXPECT_EQ(getpid(), number_at(json, "/1/pid"));
+	EXPECT_EQ(number_at(tool_json("ids"), "/0/id"), number_at(json, "/1/id"));
+	EXPECT_GE(60, time(NULL) - atol(run_output("date -d %s +%%s", text_at(json, "/1/time"))));
+	EXPECT_TRUE(contains(tool_text("why"), " addr_not_local status=-99 history_test("));
+	EXPECT_EQ(1, tool_count("why src 10.9.0.1"));
+	EXPECT_STREQ("No recent failure matches. ", tool_text("why reason no_route"));
+}
+
+TEST(why_is_bounded_and_the_kernel_log_stays_quiet)
+{
+	struct cm_id id;
+	int log;
+
+	/* ib_core logs a line for each device when a namespace is made. */
+	ASSERT_EQ(0, unshare(CLONE_NEWNET));
+	log = klog_open();
+	id = ucma_new(RDMA_PS_TCP);
+	for (int host = 1; host <= 2000; host++)
+		fail_bind(id, host);
+
+	EXPECT_EQ(256, tool_count("why"));
+	EXPECT_EQ(2000, number_at(tool_json("why last 1"), "/0/seq"));
+	EXPECT_EQ(2000, number_at(tool_json("stats"), "/failures/addr_not_local"));
+	EXPECT_EQ(0, klog_count(log));
+}
+
+TEST(only_root_sees_the_failures_of_others)
+{
+	const char *text;
+
+	ASSERT_EQ(0, unshare(CLONE_NEWNET));
+	ASSERT_EQ(0, ucma_bind(ucma_new(RDMA_PS_TCP), addr_ip("0.0.0.0", PORT)));
+	fail_bind(ucma_new(RDMA_PS_TCP), 1);
+	become(USER);
+	ASSERT_GT(0, ucma_bind(ucma_new(RDMA_PS_TCP), addr_ip("0.0.0.0", PORT)));
+
+	EXPECT_EQ(1, tool_count("why"));
+	text = text_at(tool_json("why"), "/0/text");
+	EXPECT_STREQ("Port 7000 is already held.", text);
+	become(0);
+	EXPECT_EQ(2, tool_count("why"));
+	EXPECT_TRUE(contains(tool_text("why uid %d", USER), "held by history_test, pid "));
+}
+
+static long growth(struct json_object *before, struct json_object *after, const char *pointer)
+{
+	return number_at(after, pointer) - number_at(before, pointer);
+}
+
+static long samples(struct json_object *before, struct json_object *after, const char *step)
+{
+	char pointer[64];
+	long sum = 0;
+
+	for (int i = 0; ; i++) {
+		snprintf(pointer, sizeof(pointer), "/latency/%s/%d/count", step, i);
+		if (number_at(after, pointer) < 0)
+			return sum;
+		sum += growth(before, after, pointer);
+	}
+}
+
+TEST(stats_counts_a_connection)
+{
+	struct json_object *before = tool_json("stats"), *after;
+	struct cm_id listener = ucma_new(RDMA_PS_TCP);
+	struct conn conn = {};
+
+	ASSERT_EQ(0, listen_on(listener, addr_ip(RXE_IP4, PORT), 1));
+	ASSERT_EQ(0, conn_open(&conn, listener, NO_ADDR, addr_ip(RXE_IP4, PORT)));
+	after = tool_json("stats");
+
+	EXPECT_EQ(3, growth(before, after, "/counters/ids_created"));
+	EXPECT_EQ(1, growth(before, after, "/counters/connects"));
+	EXPECT_EQ(1, growth(before, after, "/counters/requests"));
+	EXPECT_EQ(2, growth(before, after, "/counters/established"));
+	EXPECT_EQ(1, samples(before, after, "resolve_addr"));
+	EXPECT_EQ(1, samples(before, after, "resolve_route"));
+	EXPECT_EQ(1, samples(before, after, "connect"));
+	EXPECT_TRUE(contains(strstr(tool_text("stats"), "Latency of connect") ?: "", " ####"));
+}
+
+TEST(stats_puts_a_slow_connect_in_its_bucket)
+{
+	struct json_object *before = tool_json("stats"), *after;
+	struct cm_id listener = ucma_new(RDMA_PS_TCP);
+	long start = now_ms(), took_us;
+	struct conn conn = {};
+	char pointer[64];
+	int i = -1;
+
+	ASSERT_EQ(0, listen_on(listener, addr_ip(RXE_IP4, PORT), 1));
+	ASSERT_EQ(0, conn_start(&conn, NO_ADDR, addr_ip(RXE_IP4, PORT)));
+	ASSERT_EQ(0, conn_take(&conn, listener));
+	usleep(300000);
+	ASSERT_EQ(0, conn_accept(&conn));
+	took_us = (now_ms() - start + 1) * 1000;
+	after = tool_json("stats");
+
+	do
+		snprintf(pointer, sizeof(pointer), "/latency/connect/%d/count", ++i);
+	while (i < 64 && !growth(before, after, pointer));
+	snprintf(pointer, sizeof(pointer), "/latency/connect/%d/below_us", i);
+	EXPECT_LT(300000, number_at(after, pointer));
+	snprintf(pointer, sizeof(pointer), "/latency/connect/%d/from_us", i);
+	EXPECT_GE(took_us, number_at(after, pointer));
+}
+
+/* Returns once the monitor has joined its group: the only member of any on that bus. */
+static FILE *start_monitor(const char *command)
+{
+	FILE *pipe = popen(command, "r");
+
+	if (!WAIT_FOR(!run("awk '$2 == 16 && $4 !~ /^0+$/ { n++ } END { exit !n }' %s",
+			   "/proc/net/netlink")))
+		abort();
+	return pipe;
+}
+
+TEST(monitor_follows_a_connection)
+{
+	static const char *const states[] = {
+		"bound", "addr_query", "addr_resolved", "route_query", "route_resolved",
+		"connecting", "requested", "established", "established",
+	};
+	FILE *pipe = start_monitor("exec timeout 60 rdmacm -j monitor dst " RXE_IP4 " count 9");
+	struct cm_id listener = ucma_new(RDMA_PS_TCP);
+	struct conn conn = {};
+	char line[1024];
+
+	ASSERT_EQ(0, listen_on(listener, addr_ip(RXE_IP4, PORT), 1));
+	ASSERT_EQ(0, conn_open(&conn, listener, NO_ADDR, addr_ip(RXE_IP4, PORT)));
+	for (int i = 0; i < ARRAY_SIZE(states); i++) {
+		struct json_object *json;
+
+		ASSERT_NE(NULL, fgets(line, sizeof(line), pipe));
+		json = json_tokener_parse(line);
+		EXPECT_STREQ(states[i], text_at(json, "/state"));
+		EXPECT_STREQ(ABSENT, text_at(json, "/pid"));
+	}
+	EXPECT_EQ(0, pclose(pipe));
+}
+
+TEST(monitor_sees_only_its_own_namespace)
+{
+	FILE *pipe = start_monitor("exec timeout 60 rdmacm monitor state listen count 1");
+	char line[256];
+
+	ASSERT_NE(NULL, fgets(line, sizeof(line), pipe));
+	ASSERT_EQ(0, unshare(CLONE_NEWNET));
+	ASSERT_EQ(0, listen_on(ucma_new(RDMA_PS_TCP), addr_ip("::", PORT), 1));
+	topo_enter(NULL);
+	ASSERT_EQ(0, listen_on(ucma_new(RDMA_PS_TCP), addr_ip(RXE_IP4, PORT), 1));
+
+	ASSERT_NE(NULL, fgets(line, sizeof(line), pipe));
+	EXPECT_TRUE(contains(line, " bound          listen         10.1.0.1:7000 "));
+	EXPECT_EQ(0, pclose(pipe));
+}
+
+TEST_MAIN_WITH(topo_basic)
