@@ -163,7 +163,10 @@ for ((round = 1; round <= ROUNDS; round++)); do
 		[[ $(lab-cm which) == "$CM" ]]
 		for name; do
 			# The long workloads repeat well, and would take most of the time.
-			[[ $round -le 2 || ! $name =~ -25k$|^live$ ]] || continue
+			case $name:$round in
+			live:1 | *-25k:[12]) ;;
+			live:* | *-25k:*) continue ;;
+			esac
 			measure "$name"
 		done
 	done
