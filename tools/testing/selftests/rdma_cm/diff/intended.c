@@ -64,23 +64,29 @@ static bool dual_stack(const struct mismatch *m, const struct step *cause)
 	       stock_says(m, "REJECTED");
 }
 
-/* Whether two lines are the same but for their words "NAME.scope=N". */
+/* Skips spaces, and words such as "src.scope=3". */
+static const char *next_word(const char *text)
+{
+	text += strspn(text, " ");
+	if (strncmp(text, "src.scope=", 10) && strncmp(text, "dst.scope=", 10))
+		return text;
+	return next_word(text + strcspn(text, " "));
+}
+
 static bool same_but_scopes(const char *a, const char *b)
 {
-	for (;;) {
-		size_t len_a = strcspn(a, " "), len_b = strcspn(b, " ");
+	size_t len;
 
-		if (len_a > 10 && !strncmp(a + 3, ".scope=", 7))
-			a += len_a + !!a[len_a];
-		else if (len_b > 10 && !strncmp(b + 3, ".scope=", 7))
-			b += len_b + !!b[len_b];
-		else if (len_a != len_b || strncmp(a, b, len_a))
+	do {
+		a = next_word(a);
+		b = next_word(b);
+		len = strcspn(a, " ");
+		if (len != strcspn(b, " ") || strncmp(a, b, len))
 			return false;
-		else if (!len_a)
-			return true;
-		else
-			a += len_a + !!a[len_a], b += len_b + !!b[len_b];
-	}
+		a += len;
+		b += len;
+	} while (len);
+	return true;
 }
 
 static bool link_local(const struct mismatch *m, const struct step *cause)
@@ -98,6 +104,14 @@ static bool unreliable_connected(const struct mismatch *m, const struct step *ca
 {
 	return cause->op == OP_CREATE && cause->arg[1] == IBV_QPT_UC && involves(m, cause) &&
 	       (cause->arg[0] == RDMA_PS_TCP || (cause->arg[0] == RDMA_PS_IB && m->world->has_siw));
+}
+
+static bool listener_type(const struct mismatch *m, const struct step *cause)
+{
+	if (cause->op != OP_CREATE || cause->arg[0] == RDMA_PS_TCP ||
+	    (cause->arg[0] == RDMA_PS_IB && cause->arg[1] <= IBV_QPT_RC))
+		return false;
+	return stock_says(m, "CONNECT_REQUEST") && ours_says(m, "status=-104");
 }
 
 static bool gid_on_roce(const struct mismatch *m, const struct step *cause)
@@ -149,6 +163,7 @@ static const struct {
 	{ "v4-mapped destinations work", mapped },
 	{ "IPv4 reaches a dual-stack listener on the IW CM", dual_stack },
 	{ "UC is honoured in the TCP port space, and refused on the IW CM", unreliable_connected },
+	{ "on the IW CM too, a listener gets no QP type but its own", listener_type },
 	{ "AF_IB works on RoCE", gid_on_roce },
 	{ "an AF_IB listener needs no netdev, whatever the request's data", gid_listener },
 	{ "requests beyond the backlog are held", overflow },

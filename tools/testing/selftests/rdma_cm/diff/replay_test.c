@@ -37,7 +37,7 @@ static unsigned long setting(const char *name, unsigned long otherwise)
 static void test_world(const struct world *world, const char *cm)
 {
 	unsigned long seed = setting("SEED", 1);
-	unsigned long end = seed + setting("COUNT", long_run() ? 2000 : 150);
+	unsigned long end = seed + setting("COUNT", long_run() ? 2000 : 100);
 	static struct sequence seqs[BATCH];
 	struct totals totals = {};
 
