@@ -244,8 +244,7 @@ static bool cma_match_any_netdev(struct cma_port *port, sa_family_t family,
 	union cma_addr ip;
 
 	for_each_netdev_rcu(source->addr.net, ndev) {
-		if (netif_running(ndev) && cma_port_under(port, ndev) &&
-		    cma_netdev_addr(ndev, family, &ip) &&
+		if (netif_running(ndev) && cma_netdev_addr(ndev, family, &ip) &&
 		    port->link->match_ip(port, ndev, &ip, &source->addr)) {
 			rdma_copy_src_l2_addr(&source->addr, ndev);
 			return true;
