@@ -8,6 +8,8 @@
 . "$SELFTESTS/lib/ktap.sh"
 
 passes() {
+	# Without udev, /dev/net/tun needs its module, which some scripts unload.
+	modprobe tun || return
 	bash "$1"
 	case $? in
 	0) expect_eq "$(lab-cm which)" "$CM" ;;
@@ -15,9 +17,6 @@ passes() {
 	*) return 1 ;;
 	esac
 }
-
-# Without udev, /dev/net/tun appears only once the module is loaded.
-need_modules tun
 
 for script in /src/linux-selftests/rdma/*.sh; do
 	ktap_case "${script##*/}" passes "$script"
