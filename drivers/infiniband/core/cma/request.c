@@ -270,6 +270,7 @@ static int cma_child_run(struct cma_id *child, struct cma_id *listener, struct c
 
 static int cma_request_serve(struct cma_id *listener, struct cma_request *req)
 {
+	bool by_gid = cma_addr_is_ib(cma_src(listener));
 	struct cma_source source;
 	struct cma_id *child;
 	int ret;
@@ -277,7 +278,10 @@ static int cma_request_serve(struct cma_id *listener, struct cma_request *req)
 	trace_cm_req_handler(listener, req->qp_type);
 	if (listener->pub.qp_type && listener->pub.qp_type != req->qp_type)
 		return cma_refuse(listener, req, RDMA_CM_R_QP_TYPE_MISMATCH, req->qp_type, NULL);
-	if (!cma_request_source(req, cma_addr_is_ib(cma_src(listener)), &source))
+	/* With no path to say otherwise, the child has its listener's address and partition. */
+	if (by_gid && !req->path && listener->port)
+		req->pkey = ntohs(cma_src(listener)->ib.sib_pkey);
+	if (!cma_request_source(req, by_gid, &source))
 		return cma_refuse_misdirected(listener, req, RDMA_CM_R_NO_GID);
 
 	child = cma_id_create_child(listener, req->qp_type);
