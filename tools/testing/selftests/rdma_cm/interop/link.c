@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+#include <net/if.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+
+#include "../lib/topo.h"
+#include "pair.h"
+
+#define SECOND_HOST 3
+
+/* What links_restore() has to undo: a transport, or 0. */
+static enum transport lossy, down, pinned;
+static bool has_second;
+
+static unsigned int my_host(void)
+{
+	return on_peer ? 2 : 1;
+}
+
+const char *link_netdev(enum transport transport)
+{
+	return transport == RXE ? "roce" : "iwarp";
+}
+
+static union addr host_addr(enum transport transport, enum family family, unsigned int host,
+			    unsigned int port)
+{
+	char text[64];
+
+	if (family == LINK_LOCAL)
+		snprintf(text, sizeof(text), "fe80::%u:%u%%%s", transport, host,
+			 link_netdev(transport));
+	else if (family == IPV6)
+		snprintf(text, sizeof(text), "fd00:%u::%u", transport, host);
+	else
+		snprintf(text, sizeof(text), "%s10.%u.0.%u", family == IPV4 ? "" : "::ffff:",
+			 transport, host);
+	return addr_ip(text, port);
+}
+
+union addr my_addr(enum transport transport, enum family family, unsigned int port)
+{
+	return host_addr(transport, family, my_host(), port);
+}
+
+union addr other_addr(enum transport transport, enum family family, unsigned int port)
+{
+	return host_addr(transport, family, 3 - my_host(), port);
+}
+
+int link_loss(enum transport transport, unsigned int percent)
+{
+	lossy = percent ? transport : 0;
+	return run("exec tc qdisc change dev %s root netem loss %u%%",
+		   link_netdev(transport), percent);
+}
+
+int link_set(enum transport transport, bool up)
+{
+	struct ifreq request = { .ifr_name = "eth0" };
+	int ret, fd = socket(AF_INET, SOCK_DGRAM, 0);
+
+	/* Not through ip(8), whose start-up would stretch a short flap. */
+	ret = ioctl(fd, SIOCGIFFLAGS, &request);
+	request.ifr_flags = (request.ifr_flags & ~IFF_UP) | (up ? IFF_UP : 0);
+	ret = ret ?: ioctl(fd, SIOCSIFFLAGS, &request);
+	close(fd);
+	down = transport;
+	return ret;
+}
+
+bool link_is_up(enum transport transport)
+{
+	const char *state = file_read("/sys/class/net/%s/operstate", link_netdev(transport));
+
+	return state && !strcmp(state, "up");
+}
+
+void link_pin_neighbour(enum transport transport)
+{
+	pinned = transport;
+	topo_ip("neighbour replace 10.%1$u.0.%2$u lladdr 02:00:00:00:0%1$u:0%2$u dev %3$s",
+		transport, 3 - my_host(), link_netdev(transport));
+}
+
+static void add_nic(const char *netdev, const char *device, enum transport transport,
+		    unsigned int host)
+{
+	topo_ip("link add %1$s link eth0 address 02:00:00:00:0%2$u:0%3$u type macvlan\n"
+		"link set %1$s addrgenmode none\n"
+		"link set %1$s up\n"
+		"address add 10.%2$u.0.%3$u/24 dev %1$s metric %3$u\n"
+		"address add fd00:%2$u::%3$u/64 dev %1$s nodad\n"
+		"address add fe80::%2$u:%3$u/64 dev %1$s nodad", netdev, transport, host);
+	topo_rdma_add(device, transport == RXE ? "rxe" : "siw", netdev);
+}
+
+union addr second_addr(enum transport transport)
+{
+	return host_addr(transport, IPV4, SECOND_HOST, 0);
+}
+
+void link_add_second(enum transport transport)
+{
+	has_second = true;
+	add_nic("second", "second", transport, SECOND_HOST);
+	/* As multi-homed hosts do, send from its address through it. */
+	topo_ip("route add 10.%1$u.0.0/24 dev second table 3\n"
+		"rule add from 10.%1$u.0.%2$u table 3", transport, SECOND_HOST);
+}
+
+void link_add_vlan(unsigned int vlan, const char *ip)
+{
+	topo_ip("link add roce.%1$u link roce up type vlan id %1$u\n"
+		"address add %2$s/24 dev roce.%1$u", vlan, ip);
+	if (!WAIT_FOR(topo_has_gid("rxe0", ip)))
+		errx(1, "no GID for %s", ip);
+}
+
+void links_build(void)
+{
+	/* Every macvlan sees every ARP request; only the owner should answer. */
+	if (file_write("/proc/sys/net/ipv4/conf/all/arp_ignore", "1"))
+		errx(1, "cannot set arp_ignore");
+	add_nic("roce", "rxe0", RXE, my_host());
+	add_nic("iwarp", "siw0", SIW, my_host());
+	/* Once and for all: while a qdisc is replaced, transmissions fail. */
+	if (run("tc qdisc add dev roce root netem && tc qdisc add dev iwarp root netem"))
+		errx(1, "cannot add netem");
+}
+
+void links_restore(void)
+{
+	if (lossy)
+		link_loss(lossy, 0);
+	if (down && (link_set(down, true) || !WAIT_FOR(link_is_up(RXE) && link_is_up(SIW))))
+		errx(1, "the link does not come back");
+	/* rxe's QP1 stays in error once it has failed to transmit; see known-limits.rst. */
+	if (down == RXE) {
+		topo_rdma_del("rxe0");
+		topo_rdma_add("rxe0", "rxe", "roce");
+	}
+	if (pinned)
+		topo_ip("neighbour flush dev %s nud all", link_netdev(pinned));
+	if (has_second) {
+		topo_rdma_del("second");
+		topo_ip("rule delete table 3\nlink delete second");
+	}
+}
