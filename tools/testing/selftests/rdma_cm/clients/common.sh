@@ -31,7 +31,7 @@ tcp_listens() { [[ $(ss -Hltn "sport = $1") ]]; }
 # Both are split into words. Sets SERVER.
 serve() {
 	# shellcheck disable=SC2086
-	timeout $DEADLINE $2 &
+	timeout -k 5 $DEADLINE $2 &
 	SERVER=$!
 	# shellcheck disable=SC2086
 	wait_for $DEADLINE $1 || ! stop_server

@@ -51,7 +51,7 @@ storage() {
 	status=$?
 	nvme_detach
 	nvme_target_stop
-	return $status
+	return "$status"
 }
 
 # The route to 10.3.0.2 leaves by a netdev that has no RDMA device.

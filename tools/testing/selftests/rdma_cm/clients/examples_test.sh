@@ -25,7 +25,7 @@ with_server() {
 	# One that has gone did not survive its client.
 	kill -0 "$SERVER" || status=1
 	stop_server
-	return $status
+	return "$status"
 }
 
 # says "PROGRAM" HOST MESSAGE...

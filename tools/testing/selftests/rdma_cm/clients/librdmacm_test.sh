@@ -32,7 +32,7 @@ run_cmtime() {
 	local output
 
 	serve "cm_listens $PORT" "cmtime -b $1 -p $PORT" || return
-	output=$(timeout $DEADLINE cmtime -s "$1" -p "$PORT" -c 20 2>&1) || output+=" failure"
+	output=$(timeout "$DEADLINE" cmtime -s "$1" -p "$PORT" -c 20 2>&1) || output+=" failure"
 	stop_server
 	echo "$output"
 	[[ $output == *destroy* && $output != *failure* && $output != *error* ]]
@@ -40,7 +40,8 @@ run_cmtime() {
 
 has_joined() { grep -q '^receiving data' /tmp/mckey; }
 
-# The receiver ends only once it has all the messages. A veth pair carries them.
+# The receiver ends only once it has ten messages, which a veth pair carries. The
+# sender destroys its QP without waiting for its sends, so it has to post many.
 run_mckey() {
 	local status
 
@@ -48,10 +49,10 @@ run_mckey() {
 		topo_rdma rxe left && topo_rdma rxe right &&
 		sysctl -qw net.ipv4.conf.{left,right}.accept_local=1 || return
 	pair has_joined "stdbuf -oL mckey -m 239.1.2.3 -b 10.3.0.2" \
-		"mckey -m 239.1.2.3 -b 10.3.0.1 -s" >/tmp/mckey
+		"mckey -m 239.1.2.3 -b 10.3.0.1 -s -C 2000" >/tmp/mckey
 	status=$?
 	cat /tmp/mckey
-	return $status
+	return "$status"
 }
 
 check() {

@@ -1,0 +1,52 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# perftest, libfabric and UCX, unmodified, each connecting through the RDMA CM.
+# The topology is in common.sh.
+# shellcheck source=tools/testing/selftests/rdma_cm/lib/ktap.sh
+. "$SELFTESTS/lib/ktap.sh"
+# shellcheck source=tools/testing/selftests/rdma_cm/clients/common.sh
+. "$SELFTESTS/clients/common.sh"
+
+# perftest TYPE PROGRAM
+perftest() {
+	local command="$2 -R -F -d ${DEVICE[$1]} -p $PORT -n 20 -s 4096"
+
+	pair "cm_listens $PORT" "$command" "$command ${IP4[$1]}"
+}
+
+# A message endpoint of the verbs provider is a CM connection; -c compares data.
+libfabric() {
+	local command="fi_pingpong -p verbs -e msg -d ${DEVICE[$1]} -I 10 -S 4096 -c"
+
+	pair "tcp_listens $PORT" "$command -B $PORT" "$command -P $PORT ${IP4[$1]}"
+}
+
+# io_demo connects by socket address, here only through the CM; -q compares data.
+# rxe reports a QP's last WQE more than once, on which UCX would abort.
+ucx() {
+	local -x UCX_SOCKADDR_TLS_PRIORITY=rdmacm UCX_TLS=rc_verbs,ud_verbs UCX_IB_ASYNC_EVENTS=n
+	local command="io_demo -p $PORT -d 4096 -q" status
+
+	serve "cm_listens $PORT" "$command" || return
+	# shellcheck disable=SC2086
+	timeout $DEADLINE $command -i 20 -o read,write -c 1 "${IP4[$1]}"
+	status=$?
+	stop_server
+	return "$status"
+}
+
+defer topo_cleanup
+make_devices rxe siw || exit 1
+
+for type in rxe siw; do
+	for program in ib_write_bw ib_send_lat; do
+		next_port
+		ktap_case "$program -R on $type" perftest $type $program
+	done
+	next_port
+	ktap_case "libfabric on $type" libfabric $type
+done
+next_port
+ktap_case "UCX on rxe" ucx rxe
+ktap_skip "UCX on siw" "on stock too, UCX does not use iWARP devices"
+ktap_done
