@@ -2,6 +2,7 @@
 /* Many connects at once against a small backlog whose reader is late. */
 #include <poll.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "bench.h"
 
@@ -14,6 +15,11 @@
  */
 #define CQ_SIZE		32768
 
+static bool is_iwarp(struct rdma_cm_id *id)
+{
+	return id->verbs->device->transport_type == IBV_TRANSPORT_IWARP;
+}
+
 /* siw cannot connect without a QP, so only it gets real ones. */
 static void add_qp(struct rdma_cm_id *id)
 {
@@ -23,7 +29,7 @@ static void add_qp(struct rdma_cm_id *id)
 		.cap = { .max_send_wr = 1, .max_recv_wr = 1, .max_send_sge = 1, .max_recv_sge = 1 },
 	};
 
-	if (id->verbs->device->transport_type != IBV_TRANSPORT_IWARP)
+	if (!is_iwarp(id))
 		return;
 	if (!cq)
 		cq = ibv_create_cq(id->verbs, CQ_SIZE, NULL, NULL, 0);
@@ -64,8 +70,15 @@ void bench_storm(int count)
 		add_qp(ids[i]);
 
 	start = now_ns();
-	for (int i = 0; i < count; i++)
+	for (int i = 0; i < count; i++) {
 		must(rdma_connect(ids[i], without_qp()));
+		/*
+		 * On one CPU, let siw's worker accept the socket. If a client times
+		 * out in TCP's queue, siw later WARNs on its listener's refcount.
+		 */
+		if (is_iwarp(ids[i]))
+			usleep(200);
+	}
 	spent_ms = (now_ns() - start) / NSEC_PER_MSEC;
 	if (spent_ms < READER_LATE_MS)
 		sleep_ms(READER_LATE_MS - spent_ms);
