@@ -151,10 +151,13 @@ TEST_F(each, picks_the_vrf)
 	}
 	for (int i = 0; i < 2; i++) {
 		struct cm_id routed = id_on(_metadata, names[i]);
+		struct cm_id bound = id_on(_metadata, names[i]);
 		int index = topo_rdma_index(names[i]);
 
 		EXPECT_EQ(0, resolve_route(routed, NO_ADDR, addr_ip("10.7.0.2", 1)));
 		EXPECT_EQ(index, ucma_device_index(routed));
+		EXPECT_EQ(0, ucma_bind(bound, addr_ip("10.7.0.1", 0)));
+		EXPECT_EQ(index, ucma_device_index(bound));
 	}
 }
 

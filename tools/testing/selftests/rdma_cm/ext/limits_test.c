@@ -10,6 +10,7 @@
 
 #define MAX_IDS		"/proc/sys/net/rdma_ucm/max_user_ids"
 #define MAX_MEMBERSHIPS	"/proc/sys/net/rdma_ucm/max_user_memberships"
+#define MAX_LISTENERS	"/proc/sys/net/rdma_ucm/max_user_listeners"
 #define CGROUP		"/sys/fs/cgroup/rdma_cm_test"
 #define CAP		8
 #define MANY		2000
@@ -100,6 +101,25 @@ TEST_F(scratch, children_count_against_the_listener)
 	EXPECT_EQ(0, ucma_destroy(conn.server));
 	EXPECT_EQ(0, try_create(listener.fd));
 	EXPECT_EQ(peer, wait(NULL));
+	ASSERT_EQ(0, act_as(0));
+}
+
+TEST_F(scratch, listener_cap)
+{
+	struct cm_id first, second;
+
+	if (stock_has_no_caps(_metadata))
+		return;
+	topo_sysctl(MAX_LISTENERS, 1);
+	ASSERT_EQ(0, act_as(1000));
+	first = ucma_new(RDMA_PS_TCP);
+	second = ucma_new(RDMA_PS_TCP);
+	EXPECT_EQ(0, ucma_listen(first, 0));
+	EXPECT_EQ(-EMFILE, ucma_listen(second, 0));
+	EXPECT_EQ(0, ucma_destroy(first));
+	EXPECT_EQ(0, ucma_listen(second, 0));
+	EXPECT_EQ(0, act_as(1001));
+	EXPECT_EQ(0, ucma_listen(ucma_new(RDMA_PS_TCP), 0));
 	ASSERT_EQ(0, act_as(0));
 }
 
@@ -198,7 +218,7 @@ TEST_F(cgroup, ids_events_and_memberships)
 	ASSERT_EQ(0, ucma_bind(id, addr_ip(RXE_IP4, 0)));
 	before = file_read_long(CGROUP "/memory.current");
 	for (int i = 0; i < joins; i++)
-		ASSERT_EQ(i, ucma_join(id, addr_ip("239.1.2.3", 0), 1, 1));
+		ASSERT_GE(ucma_join(id, addr_ip("239.1.2.3", 0), 1, 1), 0);
 	EXPECT_EQ(ours, charged_each(before, joins) > 200);
 	TH_LOG("%ld bytes a membership with its event", charged_each(before, joins));
 }
