@@ -21,7 +21,7 @@ depmod = if test -d $(MODLIB)/kernel; then \
 		PATH=$$PATH:/sbin depmod $(if $(DESTDIR),-b $(DESTDIR)) $(notdir $(MODLIB)); fi
 
 .PHONY: modules install uninstall clean deb htmldocs lint help
-.PHONY: run shell test test-debug coverage bench
+.PHONY: run shell test test-debug test-install test-graft coverage bench
 
 modules:
 	@test -e $(KDIR)/Makefile || { \
@@ -61,7 +61,7 @@ bench:
 	@$(lab) $(LAB)/build
 	@$(lab) $(SELFTESTS)/bench/run.sh
 
-lint htmldocs coverage:
+lint htmldocs coverage test-install test-graft:
 	@$(lab) $(LAB)/$@
 
 deb:
@@ -79,6 +79,8 @@ In the lab, which sets up what it needs in ~/.cache/rdma-cm-ng:
   make shell        open a shell in that guest
   make test         run the selftests
   make test-debug   the same on a kernel with KASAN, lockdep, UBSAN and kmemleak
+  make test-install install, reboot and remove in a guest, as a user would
+  make test-graft   build and boot a kernel with our sources in its tree
   make coverage     line coverage of the two modules, on the debug kernel
   make bench        compare our modules with stock
   make lint         checkpatch, sparse, W=1, kernel-doc, shellcheck [FILES=...]

@@ -139,3 +139,13 @@ mirror_sources() {
 	mv "$BUILD/.sources.new" "$BUILD/.sources"
 	rsync -pc --files-from="$BUILD/.sources" "$TOP" "$BUILD"
 }
+
+# run_in_guest RESULTS NAME VM-ARGUMENTS...: log one KTAP program for summarise.
+run_in_guest() {
+	local results=$1 name=$2 status=0
+	shift 2
+	echo "$name" >>"$results/expected"
+	"$LAB/vm" --no-build --timeout 7200 --out "$results/$name" --results "$results" "$@" |
+		tee "$results/$name.log" || status=$?
+	echo "$status" >"$results/$name.status"
+}

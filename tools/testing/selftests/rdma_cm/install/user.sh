@@ -1,0 +1,90 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Install as a user would, reboot, use, remove, reboot, and find stock back.
+# "make test-install" starts this at each boot of a guest that keeps its root.
+# Usage: user.sh deb|git
+
+. "$SELFTESTS/lib/ktap.sh" >/dev/null
+. "$SELFTESTS/clients/common.sh"
+. "$SELFTESTS/clients/nvme.sh"
+method=$1
+state=/root/install.state
+modules=/lib/modules/$(uname -r)
+export PATH=/usr/lib/ccache:$PATH CCACHE_CONFIGPATH=/results/ccache.conf
+
+list_modules() { find "$modules/" -name 'rdma_*cm.ko*' -exec md5sum {} + | sort; }
+
+install_deb() { dpkg --install /results/rdma-cm-ng-{dkms,tools}_*.deb; }
+remove_deb() { apt-get -y purge rdma-cm-ng-dkms rdma-cm-ng-tools; }
+remove_git() { make -C /root/rdma-cm-ng uninstall; }
+
+install_git() {
+	git config --global safe.directory '*' &&
+		git clone -q file:///results/rdma-cm-ng.git /root/rdma-cm-ng &&
+		make -C /root/rdma-cm-ng -j "$(nproc)" && make -C /root/rdma-cm-ng install
+}
+
+# comes_from FOLDER: both loaded modules have the build id of a file in it.
+comes_from() {
+	local module file
+	for module in rdma_cm rdma_ucm; do
+		file=$(find "$modules/$1" -name "$module.ko*")
+		xz -dcf "$file" >/tmp/module.ko || return
+		objcopy -O binary -j .note.gnu.build-id /tmp/module.ko /tmp/note || return
+		cmp /tmp/note "/sys/module/$module/notes/.note.gnu.build-id" || return
+	done
+}
+
+by_modprobe() { lab-cm none && modprobe rdma_ucm && comes_from "$1"; }
+by_switch() { rdma-cm-switch "$1" && comes_from "$2"; }
+
+by_autoload() {
+	local options="-a ${IP4[rxe]} -p 7000 -C 1 -V"
+	lab-cm none && make_devices rxe && [[ ! -d /sys/module/rdma_cm ]] &&
+		pair "cm_listens 7000" "rping -s $options" "rping -c $options" && comes_from "$1"
+}
+
+nvme_works() {
+	modprobe -a nvmet-rdma nvme-rdma && nvme_round_trip rxe "${IP4[rxe]}" && comes_from updates
+}
+
+left_nothing() { list_modules | diff /root/modules.before - && ! hash rdma-cm-switch; }
+
+tool_is_installed() {
+	/usr/bin/env PATH=/usr/sbin:/usr/bin rdmacm --help &&
+		dpkg -L rdma-cm-ng-tools | grep 'man./rdmacm' &&
+		gcc -fsyntax-only -include rdma/rdma_cm_ext.h -include rdma/rdma_cm_netlink.h -xc /dev/null
+}
+
+reboot_into() {
+	echo "phase=$1 ktap_count=$ktap_count ktap_failed=$ktap_failed" >"$state"
+	sync
+	busybox reboot -f
+}
+
+phase=fresh
+# shellcheck source=/dev/null
+[[ ! -e $state ]] || . "$state"
+case $phase in
+fresh)
+	list_modules >/root/modules.before
+	ktap_case "install" "install_$method"
+	reboot_into installed
+	;;
+installed)
+	ktap_case "modprobe finds ours" by_modprobe updates
+	ktap_case "switch to stock" by_switch stock kernel
+	ktap_case "switch to ours" by_switch ours updates
+	ktap_case "librdmacm autoloads ours" by_autoload updates
+	ktap_case "NVMe-oF runs on ours" nvme_works
+	[[ $method != deb ]] || ktap_case "the tool, its page and the headers" tool_is_installed
+	ktap_case "remove" "remove_$method"
+	reboot_into removed
+	;;
+removed)
+	ktap_case "only stock's files remain" left_nothing
+	ktap_case "modprobe finds stock" by_modprobe kernel
+	ktap_case "librdmacm autoloads stock" by_autoload kernel
+	ktap_done
+	;;
+esac
