@@ -60,17 +60,19 @@ void cma_path_free(struct cma_id *id);
 /* listen.c */
 int cma_listen_serve(struct cma_id *id, struct cma_request *req,
 		     int (*serve)(struct cma_id *id, struct cma_request *req));
-void *cma_listen_lower(struct rdma_cm_id *cm_id, const struct cma_conn_ops *conn);
+void *cma_lower_id(struct rdma_cm_id *cm_id, const struct cma_conn_ops *conn);
 void cma_listen_stop(struct cma_id *id);
 void cma_listen_add_device(struct cma_device *dev);
 void cma_listen_remove_device(struct cma_device *dev);
 
-/* timeout.c */
+/* deadline.c */
 void cma_deadline_set(struct cma_id *id, u32 timeout_ms);
 void cma_deadline_clear(struct cma_id *id);
 bool cma_deadline_passed(struct cma_id *id);
+
+/* timeout.c */
 void cma_timeout_progress(struct cma_id *id);
-void cma_timeout_keepalive(struct cma_id *id, enum rdma_cm_reason reason);
+void cma_peer_lost(struct cma_id *id, enum rdma_cm_reason reason);
 
 /* keepalive.c */
 static inline bool cma_keepalive_is_valid(u32 time_ms)

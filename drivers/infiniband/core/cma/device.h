@@ -78,6 +78,10 @@ void cma_detach(struct cma_id *id);
 int cma_device_init(void);
 void cma_device_exit(void);
 
+/* bond.c */
+int cma_bond_init(void);
+void cma_bond_exit(void);
+
 /* source.c */
 bool cma_may_use(const struct cma_id *id, const struct cma_port *port);
 void cma_source_put(struct cma_source *source);

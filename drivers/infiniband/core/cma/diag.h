@@ -91,6 +91,8 @@ struct cma_why {
 int cma_record(struct net *net, struct cma_id *id, const struct cma_why *why);
 void cma_summarize(struct cma_id *id, struct cma_summary *summary);
 void cma_failures_free(struct cma_net *cn);
+
+/* latency.c */
 void cma_count_latency(struct cma_id *id, enum rdma_cm_latency step);
 u32 cma_step_ms(const struct cma_id *id);
 

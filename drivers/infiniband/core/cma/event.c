@@ -100,10 +100,10 @@ static void cma_run(struct cma_id *id, enum cma_work work)
 		cma_report_status(id, RDMA_CM_EVENT_ADDR_CHANGE, 0);
 		break;
 	case CMA_W_LINK_DOWN:
-		cma_timeout_keepalive(id, RDMA_CM_R_LINK_DOWN);
+		cma_peer_lost(id, RDMA_CM_R_LINK_DOWN);
 		break;
 	case CMA_W_PEER_SILENT:
-		cma_timeout_keepalive(id, RDMA_CM_R_PEER_SILENT);
+		cma_peer_lost(id, RDMA_CM_R_PEER_SILENT);
 		break;
 	}
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Recording why things fail, and how long they take. A failure is counted, traced
- * and kept in its namespace's ring; none reaches the kernel log.
+ * Recording why things fail. A failure is counted, traced and kept in its namespace's
+ * ring; none reaches the kernel log.
  */
 #include "core.h"
 #include "trace.h"
@@ -131,22 +131,4 @@ void cma_failures_free(struct cma_net *cn)
 
 	for (i = 0; i < CMA_FAILURES; i++)
 		cma_failure_free(cn->failures[i]);
-}
-
-/* The clock is per CPU, so a step that moved between CPUs can seem to take less than nothing. */
-static u64 cma_step_ns(const struct cma_id *id)
-{
-	return max_t(s64, local_clock() - id->started, 0);
-}
-
-u32 cma_step_ms(const struct cma_id *id)
-{
-	return div_u64(cma_step_ns(id), NSEC_PER_MSEC);
-}
-
-void cma_count_latency(struct cma_id *id, enum rdma_cm_latency step)
-{
-	int bucket = min(fls64(div_u64(cma_step_ns(id), NSEC_PER_USEC)), CMA_LATENCY_BUCKETS - 1);
-
-	this_cpu_inc(cma_net(cma_id_net(id))->stats->latency[step][bucket]);
 }

@@ -44,7 +44,7 @@ enum cma_flag {
 	CMA_F_GAVE_UP,		/* we reported the end; the transport is not heard */
 	CMA_F_DECIDED,		/* the answer or the deadline has claimed the handshake */
 	CMA_F_DEADLINE,		/* @timer runs towards @deadline */
-	CMA_F_BACKEND,		/* the connection backend's own */
+	CMA_F_HOST_SOCKET,	/* a child whose request came by the host's own TCP */
 };
 
 /* What the id's work item is asked to do. */
@@ -139,7 +139,7 @@ struct cma_id {
 
 	struct cma_port *port;			/* L, set once */
 	const struct cma_conn_ops *conn;	/* L, set with @port */
-	void *lower;				/* L; cleared after an RCU grace period */
+	void *lower;				/* L, or RCU for a look */
 	void *query;				/* L, the resolve in flight */
 	struct cma_listener __rcu *listener;	/* cma_topology_lock; wildcards only */
 	struct cma_peer *peer;			/* L, with keepalive on */

@@ -299,7 +299,7 @@ int cma_listen_serve(struct cma_id *id, struct cma_request *req,
 }
 
 /* The lower id, if it is of @conn. Drivers also ask this of the endpoints that ib_core lists. */
-void *cma_listen_lower(struct rdma_cm_id *cm_id, const struct cma_conn_ops *conn)
+void *cma_lower_id(struct rdma_cm_id *cm_id, const struct cma_conn_ops *conn)
 {
 	struct cma_endpoint *ep = container_of(cm_id, struct cma_endpoint, view.pub);
 	struct cma_id *id = to_cma_id(cm_id);

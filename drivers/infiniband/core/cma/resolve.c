@@ -2,7 +2,7 @@
 /*
  * Address resolution: from a destination to a port and the peer's link address.
  *
- * The lookup runs in the caller's context and lands in a buffer of its own. The id
+ * A route lookup runs in the caller's context and lands in a buffer of its own. The id
  * takes the result only under the handler lock, together with the event, so that no
  * client hears of a device's removal before it has heard of the device.
  */

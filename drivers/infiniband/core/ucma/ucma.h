@@ -62,7 +62,7 @@ struct ucma_context {
 	u32 reported;			/* F; events fetched, which the library will acknowledge */
 	u32 requests;			/* F; queued and not yet fetched */
 	struct cma_user_counts counts;	/* F */
-	bool visible;			/* set under F, cleared under M: the handle works */
+	bool visible;			/* the handle works; set under F */
 	bool removed;			/* the device has gone */
 	bool listening;			/* M */
 	bool is_held;			/* F */

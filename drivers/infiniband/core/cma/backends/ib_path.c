@@ -24,7 +24,7 @@ struct cma_path_query {
 	struct list_head waiters;
 	refcount_t refs;		/* each waiter's, and the callback's */
 	struct ib_sa_query *sa;
-	int sa_id;			/* negative until sent */
+	int sa_id;
 	int status;			/* -EINPROGRESS until answered */
 	unsigned int count;
 	struct sa_path_rec recs[CMA_PATH_RECORDS];

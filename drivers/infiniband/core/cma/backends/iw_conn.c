@@ -226,7 +226,7 @@ int cma_iw_callback(struct iw_cm_id *lower, struct iw_cm_event *from)
 
 static bool cma_iw_abandoned(struct cma_id *id)
 {
-	return cma_test(id, CMA_F_BACKEND) && !cma_iw_socket_is_open(id);
+	return cma_test(id, CMA_F_HOST_SOCKET) && !cma_iw_socket_is_open(id);
 }
 
 /**
@@ -237,7 +237,7 @@ static bool cma_iw_abandoned(struct cma_id *id)
  */
 struct iw_cm_id *rdma_iw_cm_id(struct rdma_cm_id *cm_id)
 {
-	return cma_listen_lower(cm_id, &cma_iw_conn);
+	return cma_lower_id(cm_id, &cma_iw_conn);
 }
 EXPORT_SYMBOL(rdma_iw_cm_id);
 

@@ -11,7 +11,7 @@ static void cma_iw_adopt(struct cma_id *child)
 	lower->context = child;
 	lower->cm_handler = cma_iw_callback;
 	if (child->owner.pid && cma_iw_socket_is_open(child))
-		set_bit(CMA_F_BACKEND, &child->flags);
+		set_bit(CMA_F_HOST_SOCKET, &child->flags);
 }
 
 /* A dual-stack listener hears of IPv4 peers in mapped form; children get plain IPv4. */
