@@ -88,6 +88,7 @@ void cma_source_put(struct cma_source *source);
 bool cma_port_has_ip(struct cma_port *port, struct net_device *ndev, const union cma_addr *ip);
 int cma_source_by_ip(struct cma_id *id, const union cma_addr *ip, struct cma_source *source);
 int cma_source_by_gid(struct cma_id *id, const struct sockaddr_ib *addr, struct cma_source *source);
+bool cma_path_ends_here(struct net *net, const struct sa_path_rec *path);
 bool cma_source_for_gid(struct cma_id *id, const struct sockaddr_ib *dst,
 			struct cma_source *source);
 int cma_source_for_loopback(struct cma_id *id, sa_family_t family, struct cma_source *source);

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Incoming requests: finding the listener, vetting the peer's claims, making the child. */
-#include <rdma/ib_cache.h>
-
 #include "core.h"
 #include "trace.h"
 
@@ -71,9 +69,11 @@ static bool cma_listens_for(struct cma_id *id, const void *arg)
 
 static bool cma_dials(struct cma_id *id, const void *arg)
 {
+	enum rdma_cm_id_state state = cma_state(id);
 	const struct cma_request *req = arg;
 
-	return cma_test(id, CMA_F_ACTIVE) && !cma_test(id, CMA_F_PEER_GONE) &&
+	return cma_test(id, CMA_F_ACTIVE) &&
+	       (state == RDMA_CM_S_ROUTE_RESOLVED || state == RDMA_CM_S_CONNECTING) &&
 	       cma_addr_port(cma_dst(id)) == cma_addr_port(&req->local);
 }
 
@@ -91,9 +91,8 @@ static bool cma_dials_exactly(struct cma_id *id, const void *arg)
 }
 
 /*
- * The id of this host's that sent @req, held. A header can claim any source, so this
- * is how we know that a peer is local. Without @same_addresses, an id that dialled
- * the loopback address.
+ * The id of this host's that may be sending @req, held. Without @same_addresses, one
+ * that dialled the loopback address.
  */
 struct cma_id *cma_request_origin(const struct cma_request *req, struct net *net,
 				  bool same_addresses)
@@ -103,34 +102,20 @@ struct cma_id *cma_request_origin(const struct cma_request *req, struct net *net
 			   same_addresses ? cma_dials_exactly : cma_dials_loopback, req);
 }
 
+/* Addresses are only claims, so our answers must lead back here and find an id waiting. */
 static bool cma_request_is_local(const struct cma_request *req)
 {
 	struct cma_id *origin;
-	struct cma_port *port;
-	bool local = false;
 
-	if (cma_request_has_ip(req)) {
-		origin = cma_request_origin(req, req->net, true);
-		if (origin)
-			cma_id_put(origin);
-		return origin;
-	}
+	if (req->path && !cma_path_ends_here(req->net, req->path))
+		return false;
 	/* A SIDR request by GID says nothing at all of its sender. */
-	if (!req->path)
+	if (!cma_request_has_ip(req))
 		return true;
-
-	rcu_read_lock();
-	cma_for_each_port(port) {
-		struct rdma_dev_addr addr = { .net = req->net };
-
-		if (port->link->match_gid &&
-		    port->link->match_gid(port, &req->path->dgid, req->pkey, &addr)) {
-			rdma_put_gid_attr(addr.sgid_attr);
-			local = true;
-		}
-	}
-	rcu_read_unlock();
-	return local;
+	origin = cma_request_origin(req, req->net, true);
+	if (origin)
+		cma_id_put(origin);
+	return origin;
 }
 
 /* Our answers must leave the way that the request came. */
@@ -222,6 +207,7 @@ static int cma_child_setup(struct cma_id *child, struct cma_id *listener, struct
 	} else {
 		*cma_src(child) = req->local;
 		*cma_dst(child) = req->remote;
+		assign_bit(CMA_F_LOOPBACK, &child->flags, cma_request_is_loopback(req));
 		/* The conn and ud members begin alike. */
 		req->event.param.conn.private_data += req->header_len;
 		req->event.param.conn.private_data_len -= req->header_len;
@@ -232,7 +218,6 @@ static int cma_child_setup(struct cma_id *child, struct cma_id *listener, struct
 	if (err) {
 		cma_source_put(source);
 	} else {
-		assign_bit(CMA_F_LOOPBACK, &child->flags, cma_request_is_loopback(req));
 		set_bit(CMA_F_UNANSWERED, &child->flags);
 		child->lower = req->lower;
 		cma_apply(child, CMA_I_REQUEST);

@@ -153,6 +153,35 @@ int cma_source_by_gid(struct cma_id *id, const struct sockaddr_ib *addr, struct 
 	return cma_fail(id, RDMA_CM_R_ADDR_NOT_LOCAL, -ENODEV, .src = (const union cma_addr *)addr);
 }
 
+static bool cma_port_has_lid(const struct cma_port *port, u32 lid)
+{
+	struct ib_port_attr attr;
+
+	return !ib_query_port(port->device, port->num, &attr) && !((lid ^ attr.lid) >> attr.lmc);
+}
+
+/* Whether @path leads to a port of ours. Where it has a LID, that decides delivery. */
+bool cma_path_ends_here(struct net *net, const struct sa_path_rec *path)
+{
+	u32 lid = be32_to_cpu(sa_path_get_dlid((struct sa_path_rec *)path));
+	struct cma_source source = { .addr.net = net };
+	struct cma_port *port;
+	bool here;
+
+	rcu_read_lock();
+	cma_for_each_port(port)
+		if (port->link->match_gid &&
+		    port->link->match_gid(port, &path->dgid, ntohs(path->pkey), &source.addr) &&
+		    cma_source_take(&source, port))
+			break;
+	rcu_read_unlock();
+	if (!source.port)
+		return false;
+	here = !lid || cma_port_has_lid(source.port, lid);
+	cma_source_put(&source);
+	return here;
+}
+
 /* A GID of the port's on the subnet of @dst. */
 static bool cma_port_gid_near(const struct cma_port *port, const union ib_gid *dst,
 			      union ib_gid *gid)

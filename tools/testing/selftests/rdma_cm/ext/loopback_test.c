@@ -109,10 +109,29 @@ TEST_F(each, loopback_from_a_bound_source)
 	EXPECT_EQ(topo_rdma_index(variant->device), ucma_device_index(conn->server));
 }
 
-/* Programs that listen on loopback and dial the host's address work today. */
+/* Programs that listen on loopback and dial the host's address work on stock. */
 TEST(loopback_listener_takes_local_peers)
 {
 	EXPECT_EQ(0, move_data(listener_new(RDMA_PS_TCP, "127.0.0.1", 0), RXE_IP4));
+}
+
+/* An AF_IB id writes the header itself, and here claims the port of a connected client. */
+TEST(forged_loopback_header)
+{
+	struct cm_id listener = listener_new(RDMA_PS_TCP, "127.0.0.1", 0);
+	__u8 header[36] = { [1] = 4 << 4, [16] = 127, [19] = 1, [32] = 127, [35] = 1 };
+	struct conn genuine = {}, forged = {};
+	int ret = conn_open(&genuine, listener, NO_ADDR, ucma_src(listener));
+	union addr src = ucma_src(genuine.client);
+
+	ASSERT_EQ(DIFFERS("loopback connects through a local device", 0, -ENODEV), ret);
+	if (ret)
+		return;
+	memcpy(&header[2], &src.in.sin_port, sizeof(src.in.sin_port));
+	ASSERT_EQ(0, conn_start_with(&forged, addr_ib("::ffff:" RXE_IP4, RDMA_PS_TCP,
+						      addr_port(ucma_src(listener))),
+				     header, sizeof(header)));
+	EXPECT_EQ(REJ_CONSUMER, conn_take(&forged, listener));
 }
 
 TEST(datagrams_over_loopback)
