@@ -20,6 +20,7 @@ struct cma_peer;
  * @datagram: the table to use instead for UD ids, if any
  * @disconnected: the state input that a DISCONNECTED event is
  * @has_uc: the protocol can connect UC QPs
+ * @can_abort_accept: an accept that the peer does not confirm can be called off
  * @listen: start taking requests for @id on @device; returns the lower id
  * @connect: send a request, and set id->lower
  * @accept: answer a request, or with NULL parameters a response
@@ -43,6 +44,7 @@ struct cma_conn_ops {
 	const struct cma_conn_ops *datagram;
 	enum cma_input disconnected;
 	bool has_uc;
+	bool can_abort_accept;
 
 	void *(*listen)(struct cma_id *id, struct ib_device *device);
 	int (*connect)(struct cma_id *id, const struct rdma_conn_param *param);

@@ -171,7 +171,8 @@ int rdma_accept_ece(struct rdma_cm_id *cm_id, struct rdma_conn_param *conn_param
 	} else if (test_and_clear_bit(CMA_F_UNANSWERED, &id->flags) &&
 		   id->state == RDMA_CM_S_REQUESTED) {
 		id->started = local_clock();
-		cma_deadline_set(id, id->connect_timeout);
+		if (id->conn->can_abort_accept)
+			cma_deadline_set(id, id->connect_timeout);
 	}
 unlock:
 	mutex_unlock(&id->lock);

@@ -179,7 +179,7 @@ void cma_id_cancel(struct cma_id *id)
 }
 
 /* Returns true to the one caller that must now tear the id down. */
-bool cma_id_kill(struct cma_id *id)
+static bool cma_id_kill(struct cma_id *id)
 {
 	lockdep_assert_held(&id->handler_lock);
 
@@ -200,7 +200,7 @@ bool cma_id_kill(struct cma_id *id)
  * Releases what the id holds, whatever its addresses say by now. Several steps
  * wait for callbacks that take the id's locks, so none may be held.
  */
-void cma_id_teardown(struct cma_id *id)
+static void cma_id_teardown(struct cma_id *id)
 {
 	trace_cm_id_destroy(id);
 	cma_listen_stop(id);

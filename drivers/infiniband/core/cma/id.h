@@ -223,8 +223,6 @@ static inline void cma_id_get(struct cma_id *id)
 struct cma_id *cma_id_create_child(struct cma_id *listener, enum ib_qp_type qp_type);
 void cma_id_put(struct cma_id *id);
 void cma_id_cancel(struct cma_id *id);
-bool cma_id_kill(struct cma_id *id);
-void cma_id_teardown(struct cma_id *id);
 void cma_id_condemn(struct cma_id *id);
 int cma_id_init(void);
 void cma_id_exit(void);

@@ -156,7 +156,8 @@ EXPORT_SYMBOL(rdma_join_multicast);
 static bool cma_group_is(const struct cma_group *group, const struct sockaddr *addr, void *context)
 {
 	if (addr)
-		return !memcmp(&group->addr, addr, rdma_addr_size(addr));
+		return group->addr.sa.sa_family == addr->sa_family &&
+		       !memcmp(&group->addr, addr, rdma_addr_size(addr));
 	return !context || group->context == context;
 }
 

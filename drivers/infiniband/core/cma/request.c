@@ -245,11 +245,9 @@ static int cma_child_run(struct cma_id *child, struct cma_id *listener, struct c
 	} else {
 		/* The lower layer answers for itself: for -ENOMEM, by letting the peer retry. */
 		WRITE_ONCE(child->lower, NULL);
-		cma_id_kill(child);
+		cma_id_condemn(child);
 	}
 	mutex_unlock(&child->handler_lock);
-	if (ret)
-		cma_id_teardown(child);
 	return ret;
 }
 

@@ -61,7 +61,8 @@ void cma_timeout_progress(struct cma_id *id)
 	enum rdma_cm_event_type type;
 
 	mutex_lock(&id->lock);
-	if (cma_deadline_passed(id)) {
+	/* A stale wake-up may find a path query, whose deadline is not ours. */
+	if (id->lower && cma_deadline_passed(id)) {
 		if (id->state == RDMA_CM_S_ESTABLISHED)
 			reason = RDMA_CM_R_DISCONNECT_TIMEOUT;
 		else if (!test_and_set_bit(CMA_F_DECIDED, &id->flags))
@@ -92,8 +93,8 @@ void cma_peer_lost(struct cma_id *id, enum rdma_cm_reason reason)
  * @cm_id: the id; a listener passes the value on to its children
  * @timeout_ms: up to RDMA_EXT_WAIT_MAX_MS; 0 keeps the transport's own timers
  *
- * A later connect or accept that is unanswered for this long ends in one UNREACHABLE,
- * and a disconnect in DISCONNECTED, both with -ETIMEDOUT.
+ * A later connect, or accept on the IB CM, that is unanswered for this long ends in one
+ * UNREACHABLE, and a disconnect in DISCONNECTED, both with -ETIMEDOUT.
  *
  * Return: 0 or -EINVAL.
  */

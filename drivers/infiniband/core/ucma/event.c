@@ -328,9 +328,10 @@ int ucma_get_event(struct ucma_call *call)
 	int err;
 
 	do {
-		if (list_empty(&file->events) && (call->filp->f_flags & O_NONBLOCK))
-			return -EAGAIN;
-		err = wait_event_interruptible(file->wait, !list_empty(&file->events));
+		if (call->filp->f_flags & O_NONBLOCK)
+			err = list_empty(&file->events) ? -EAGAIN : 0;
+		else
+			err = wait_event_interruptible(file->wait, !list_empty(&file->events));
 		if (err)
 			return err;
 		/* A bad pointer must not cost the event, so try it before taking one. */

@@ -161,7 +161,8 @@ int cma_ib_disconnect(struct cma_id *id)
 
 	mutex_lock(&id->lock);
 	err = cma_qp_error(id);
-	if (!err && id->lower) {
+	/* Having given up, we hold the lower id only to keep it silent on a dead link. */
+	if (!err && id->lower && !cma_test(id, CMA_F_GAVE_UP)) {
 		if (!ib_send_cm_dreq(id->lower, NULL, 0))
 			trace_cm_sent_dreq(id);
 		else if (!ib_send_cm_drep(id->lower, NULL, 0))
@@ -345,6 +346,7 @@ const struct cma_conn_ops cma_ib_conn = {
 	.datagram = &cma_sidr_conn,
 	.disconnected = CMA_I_ENTER_TIMEWAIT,
 	.has_uc = true,
+	.can_abort_accept = true,
 	.listen = cma_ib_listen,
 	.connect = cma_ib_connect,
 	.accept = cma_ib_accept,
