@@ -4,19 +4,39 @@
  * share a monitor, so the probes do not grow with their number.
  */
 #include <linux/hashtable.h>
+#include <linux/jhash.h>
+#include <net/netns/hash.h>
 #include <rdma/ib_cache.h>
 
 #include "core.h"
 
 #define CMA_MIN_INTERVAL_MS	20
 
+/*
+ * All that decides whether a probe gets through. A user can choose a path, so one
+ * that differs at all must not answer for the connections of others.
+ */
+struct cma_monitor_key {
+	const struct net *net;
+	const struct cma_port *port;
+	const struct ib_gid_attr *sgid_attr;
+	int ifindex;
+	union ib_gid src, dst, dgid;
+	__be32 slid, dlid;
+	__be16 pkey;
+	u8 dmac[ETH_ALEN];
+	u8 rec_type, sl, rate, hop_limit, traffic_class;
+};
+
 struct cma_monitor {
 	struct cma_peer peer;
+	struct cma_monitor_key key;
 	struct hlist_node node;
 	struct list_head ids;
-	struct delayed_work work;	/* frees the monitor once @ids is empty */
+	struct delayed_work work;	/* runs while an id is established; frees us at last */
 	u32 shortest_ms;		/* no id's keepalive time is less */
 	bool loopback;
+	bool running;
 	bool silent;
 	unsigned long silent_since;
 };
@@ -76,8 +96,6 @@ static void cma_monitor_free(struct cma_monitor *mon)
 {
 	struct cma_peer *peer = &mon->peer;
 
-	if (peer->conn->probe_stop)
-		peer->conn->probe_stop(peer);
 	if (peer->sgid_attr)
 		rdma_put_gid_attr(peer->sgid_attr);
 	put_net(peer->net);
@@ -85,55 +103,89 @@ static void cma_monitor_free(struct cma_monitor *mon)
 	kfree(mon);
 }
 
-static void cma_monitor_work(struct work_struct *work)
+/* Anyone can start a connect to anywhere, so only an established one earns probes. */
+static bool cma_monitor_is_needed(struct cma_monitor *mon)
 {
-	struct cma_monitor *mon = container_of(work, struct cma_monitor, work.work);
-	struct cma_peer *peer = &mon->peer;
-	bool up = cma_link_is_up(peer), answered = up, unused;
+	struct cma_id *id;
 
-	if (up && !mon->loopback && !list_empty_careful(&mon->ids)) {
+	lockdep_assert_held(&cma_monitor_lock);
+
+	list_for_each_entry(id, &mon->ids, peer_node)
+		if (cma_state(id) == RDMA_CM_S_ESTABLISHED)
+			return true;
+	return false;
+}
+
+static void cma_monitor_probe(struct cma_monitor *mon)
+{
+	struct cma_peer *peer = &mon->peer;
+	bool up = cma_link_is_up(peer), answered = up;
+
+	if (up && !mon->loopback) {
 		answered = peer->conn->probe(peer);
 		cma_count(peer->net, RDMA_CM_C_KEEPALIVE_PROBES);
 	}
 
 	mutex_lock(&cma_monitor_lock);
+	cma_monitor_judge(mon, up, answered);
+	peer->interval = cma_monitor_interval(mon);
+	queue_delayed_work(cma_slow_wq, &mon->work, peer->interval);
+	mutex_unlock(&cma_monitor_lock);
+}
+
+static void cma_monitor_work(struct work_struct *work)
+{
+	struct cma_monitor *mon = container_of(work, struct cma_monitor, work.work);
+	struct cma_peer *peer = &mon->peer;
+	bool needed, unused;
+
+	mutex_lock(&cma_monitor_lock);
+	needed = cma_monitor_is_needed(mon);
+	mon->running = needed;
 	unused = list_empty(&mon->ids);
 	if (unused) {
 		hash_del(&mon->node);
 		/* The last id to leave may have queued us again. */
 		cancel_delayed_work(&mon->work);
-	} else {
-		cma_monitor_judge(mon, up, answered);
-		peer->interval = cma_monitor_interval(mon);
-		queue_delayed_work(cma_slow_wq, &mon->work, peer->interval);
 	}
 	mutex_unlock(&cma_monitor_lock);
+
+	if (needed)
+		cma_monitor_probe(mon);
+	else if (peer->conn->probe_stop)
+		peer->conn->probe_stop(peer);
 	if (unused)
 		cma_monitor_free(mon);
 }
 
-/* An address can move to another port, whose life the old one's says nothing about. */
-static bool cma_same_target(struct sa_path_rec *a, struct sa_path_rec *b)
-{
-	return a->pkey == b->pkey && a->rec_type == b->rec_type &&
-	       !memcmp(&a->dgid, &b->dgid, sizeof(a->dgid)) &&
-	       sa_path_get_dlid(a) == sa_path_get_dlid(b) &&
-	       (!sa_path_get_dmac(a) || !memcmp(a->roce.dmac, b->roce.dmac, ETH_ALEN));
-}
-
-static bool cma_monitor_covers(struct cma_monitor *mon, struct cma_id *id)
+static void cma_monitor_key(struct cma_id *id, struct cma_monitor_key *key)
 {
 	struct sa_path_rec *path = id->pub.route.path_rec;
-	struct cma_peer *peer = &mon->peer;
 
-	return peer->port == id->port && net_eq(peer->net, cma_id_net(id)) &&
-	       peer->ifindex == cma_link_addr(id)->bound_dev_if &&
-	       peer->sgid_attr == cma_link_addr(id)->sgid_attr &&
-	       cma_addr_equal(&peer->dst, cma_dst(id)) &&
-	       (!path || cma_same_target(&peer->path, path));
+	/* The padding is hashed and compared too. */
+	memset(key, 0, sizeof(*key));
+	key->net = cma_id_net(id);
+	key->port = id->port;
+	key->sgid_attr = cma_link_addr(id)->sgid_attr;
+	key->ifindex = cma_link_addr(id)->bound_dev_if;
+	cma_addr_to_gid(cma_src(id), &key->src);
+	cma_addr_to_gid(cma_dst(id), &key->dst);
+	if (!path)
+		return;
+	key->dgid = path->dgid;
+	key->slid = sa_path_get_slid(path);
+	key->dlid = sa_path_get_dlid(path);
+	key->pkey = path->pkey;
+	if (sa_path_get_dmac(path))
+		ether_addr_copy(key->dmac, sa_path_get_dmac(path));
+	key->rec_type = path->rec_type;
+	key->sl = path->sl;
+	key->rate = path->rate;
+	key->hop_limit = path->hop_limit;
+	key->traffic_class = path->traffic_class;
 }
 
-static struct cma_monitor *cma_monitor_create(struct cma_id *id, u32 key, u32 time_ms)
+static struct cma_monitor *cma_monitor_create(struct cma_id *id, u32 time_ms)
 {
 	struct cma_monitor *mon = kzalloc(sizeof(*mon), GFP_KERNEL_ACCOUNT);
 	struct cma_peer *peer;
@@ -160,23 +212,37 @@ static struct cma_monitor *cma_monitor_create(struct cma_id *id, u32 key, u32 ti
 	peer->interval = cma_monitor_interval(mon);
 	INIT_LIST_HEAD(&mon->ids);
 	INIT_DELAYED_WORK(&mon->work, cma_monitor_work);
-	hash_add(cma_monitors, &mon->node, key);
-	queue_delayed_work(cma_slow_wq, &mon->work, peer->interval);
 	return mon;
 }
 
 static struct cma_monitor *cma_monitor_get(struct cma_id *id, u32 time_ms)
 {
+	struct cma_monitor_key key;
 	struct cma_monitor *mon;
-	union ib_gid gid;
-	u32 key;
+	u32 hash;
 
-	cma_addr_to_gid(cma_dst(id), &gid);
-	key = ipv6_addr_hash((struct in6_addr *)&gid);
-	hash_for_each_possible(cma_monitors, mon, node, key)
-		if (cma_monitor_covers(mon, id))
+	cma_monitor_key(id, &key);
+	hash = jhash(&key, sizeof(key), net_hash_mix(key.net));
+	hash_for_each_possible(cma_monitors, mon, node, hash)
+		if (!memcmp(&mon->key, &key, sizeof(key)))
 			return mon;
-	return cma_monitor_create(id, key, time_ms);
+
+	mon = cma_monitor_create(id, time_ms);
+	if (mon) {
+		memcpy(&mon->key, &key, sizeof(key));
+		hash_add(cma_monitors, &mon->node, hash);
+	}
+	return mon;
+}
+
+/* If the monitor was at rest, what it knew of the peer is out of date. */
+static void cma_monitor_start(struct cma_monitor *mon)
+{
+	if (mon->running)
+		return;
+	mon->running = true;
+	mon->silent = false;
+	queue_delayed_work(cma_slow_wq, &mon->work, cma_monitor_interval(mon));
 }
 
 /* Sets the id's keepalive time, and has its peer watched. A failure changes nothing. */
@@ -200,6 +266,8 @@ int cma_keepalive_join(struct cma_id *id, u32 time_ms)
 			mon->shortest_ms = time_ms;
 			mod_delayed_work(cma_slow_wq, &mon->work, 0);
 		}
+		if (id->state == RDMA_CM_S_ESTABLISHED)
+			cma_monitor_start(mon);
 	}
 	mutex_unlock(&cma_monitor_lock);
 	return mon ? 0 : cma_fail(id, RDMA_CM_R_NO_MEMORY, -ENOMEM);
@@ -212,6 +280,7 @@ void cma_keepalive_heard(struct cma_id *id)
 		return;
 	mutex_lock(&cma_monitor_lock);
 	to_monitor(id->peer)->silent = false;
+	cma_monitor_start(to_monitor(id->peer));
 	mutex_unlock(&cma_monitor_lock);
 }
 

@@ -4,6 +4,8 @@
  * ib_cm refuses it by itself, whichever connection manager sits above it, and the
  * refusal is the sign of life.
  */
+#include <rdma/ib_cache.h>
+
 #include "backends.h"
 
 /* Port 0, on which nobody can listen. */
@@ -33,6 +35,24 @@ void cma_ib_probe_stop(struct cma_peer *peer)
 		cma_ib_probe_drop(peer, slot);
 }
 
+/* Held. A child has the port's default kind of GID, but its peer may speak only the other. */
+static const struct ib_gid_attr *cma_ib_probe_gid(struct cma_peer *peer)
+{
+	const struct ib_gid_attr *own = peer->sgid_attr, *attr = ERR_PTR(-ENOENT);
+	enum ib_gid_type type = sa_conv_pathrec_to_gid_type(&peer->path);
+
+	if (sa_path_is_roce(&peer->path) && own->gid_type != type) {
+		rcu_read_lock();
+		attr = rdma_find_gid_by_port(own->device, &own->gid, type, own->port_num,
+					     rcu_dereference(own->ndev));
+		rcu_read_unlock();
+	}
+	if (!IS_ERR(attr))
+		return attr;
+	rdma_hold_gid_attr(own);
+	return own;
+}
+
 /*
  * Each probe is sent once, since ib_cm would repeat it on a link that has gone down.
  * It then stays open for a whole keepalive time, so that a slow answer counts too.
@@ -41,19 +61,22 @@ static int cma_ib_probe_send(struct cma_peer *peer)
 {
 	struct ib_cm_sidr_req_param req = {
 		.path = &peer->path,
-		.sgid_attr = peer->sgid_attr,
 		.service_id = CMA_PROBE_SID,
 		.timeout_ms = jiffies_to_msecs(peer->interval) * CMA_PROBES,
 	};
 	unsigned int slot = peer->next_probe++ % CMA_PROBES;
 	struct ib_cm_id *lower;
+	int err;
 
 	cma_ib_probe_drop(peer, slot);
 	lower = ib_create_cm_id(peer->port->device, cma_ib_probe_callback, peer);
 	if (IS_ERR(lower))
 		return PTR_ERR(lower);
 	peer->probes[slot] = lower;
-	return ib_send_cm_sidr_req(lower, &req);
+	req.sgid_attr = cma_ib_probe_gid(peer);
+	err = ib_send_cm_sidr_req(lower, &req);
+	rdma_put_gid_attr(req.sgid_attr);
+	return err;
 }
 
 bool cma_ib_probe(struct cma_peer *peer)
