@@ -155,6 +155,11 @@ struct cma_id *cma_id_create_child(struct cma_id *listener, enum ib_qp_type qp_t
 	id->pub.qp_type = qp_type;
 	id->connect_timeout = READ_ONCE(listener->connect_timeout);
 	id->keepalive = READ_ONCE(listener->keepalive);
+	/* Kernel clients know that theirs is not passed on. */
+	if (id->owner.pid && cma_test(listener, CMA_F_RNR_TIMER_SET)) {
+		id->rnr_timer = READ_ONCE(listener->rnr_timer);
+		__set_bit(CMA_F_RNR_TIMER_SET, &id->flags);
+	}
 	cma_view_init_child(&id->view, &listener->view, id->owner.name);
 	cma_id_publish(id);
 	return id;

@@ -65,6 +65,19 @@ int cma_user_restrict(struct rdma_cm_id *cm_id, const char *name, u32 port_num)
 }
 EXPORT_SYMBOL_GPL(cma_user_restrict);
 
+/* Kernel clients may set the timer at any time, even when it can have no effect. */
+int cma_user_set_rnr_timer(struct rdma_cm_id *cm_id, u8 timer)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+
+	if (cma_test(id, CMA_F_ACTIVE) ||
+	    (cma_state_next(cma_state(id), CMA_I_ACCEPT) >= 0 && !cma_test(id, CMA_F_UNANSWERED)) ||
+	    cma_state(id) == RDMA_CM_S_TIMEWAIT)
+		return cma_fail(id, RDMA_CM_R_BAD_STATE, -EINVAL, .value = cma_state(id));
+	return rdma_set_min_rnr_timer(cm_id, timer);
+}
+EXPORT_SYMBOL_GPL(cma_user_set_rnr_timer);
+
 /* The id must have a device. */
 u16 cma_user_pkey(struct rdma_cm_id *cm_id)
 {

@@ -22,6 +22,7 @@ int cma_user_fail(struct rdma_cm_id *cm_id, enum rdma_cm_reason reason, int stat
 void cma_user_count_held(struct rdma_cm_id *cm_id);
 bool cma_user_abandoned(struct rdma_cm_id *cm_id);
 int cma_user_restrict(struct rdma_cm_id *cm_id, const char *name, u32 port_num);
+int cma_user_set_rnr_timer(struct rdma_cm_id *cm_id, u8 timer);
 u16 cma_user_pkey(struct rdma_cm_id *cm_id);
 int cma_user_paths(struct rdma_cm_id *cm_id);
 void cma_user_leave(struct rdma_cm_id *cm_id, void *context);

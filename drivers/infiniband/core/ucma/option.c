@@ -19,6 +19,11 @@ static int ucma_set_device(struct rdma_cm_id *cm_id, const void *value)
 	return cma_user_restrict(cm_id, device->name, device->port);
 }
 
+static int ucma_set_min_rnr_timer(struct rdma_cm_id *cm_id, const void *value)
+{
+	return cma_user_set_rnr_timer(cm_id, *(const u8 *)value);
+}
+
 /* A setter that takes the value as it is. */
 #define UCMA_SETTER(name, type) \
 	static int ucma_set_##name(struct rdma_cm_id *cm_id, const void *value) \
@@ -32,7 +37,6 @@ UCMA_SETTER(ack_timeout, u8)
 UCMA_SETTER(qp_type, u32)
 UCMA_SETTER(connect_timeout, u32)
 UCMA_SETTER(keepalive, u32)
-UCMA_SETTER(min_rnr_timer, u8)
 
 static const struct ucma_option {
 	u32 level;

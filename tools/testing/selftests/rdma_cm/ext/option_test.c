@@ -101,6 +101,8 @@ TEST(rnr_timer)
 	ASSERT_EQ(0, conn_take(&conn, listener));
 	ASSERT_EQ(0, set_rnr_timer(conn.server, code_5ms));
 	ASSERT_EQ(0, conn_accept(&conn));
+	EXPECT_EQ(-EINVAL, set_rnr_timer(conn.client, 1));
+	EXPECT_EQ(-EINVAL, set_rnr_timer(conn.server, 1));
 	EXPECT_EQ(31, rnr_timer_of(conn.client_qp));
 	EXPECT_EQ(code_5ms, rnr_timer_of(conn.server_qp));
 
