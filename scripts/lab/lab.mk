@@ -12,7 +12,7 @@ KBUILD_OURS := $(KBUILD) M=/src VMLINUX=$(firstword $(wildcard $(KCACHE)/build/v
 	IB_CORE_KO=$(STOCK)/kernel/drivers/infiniband/core/ib_core.ko \
 	$(if $(filter debug,$(KERNEL)),CM_KUNIT=1) $(if $(COVERAGE),CM_GCOV=1)
 TEST_MODULES := $(dir $(wildcard $(SELFTESTS)/modules/*/Kbuild tools/rdma/examples/*/Kbuild))
-TOOLS := $(dir $(wildcard tools/rdma/Makefile tools/rdma/examples/Makefile))
+TOOLS := tools/rdma/ tools/rdma/examples/
 
 # The stripped copies in ko/ are the ones that guests load.
 collect = for ko in $$(sed 's/\.k\?o$$/.ko/; s|^[^/]|$(1)/&|' $(1)/modules.order); do \
@@ -28,14 +28,12 @@ bin ko:
 	@mkdir -p $@
 
 modules: | ko
-ifneq ($(wildcard Kbuild),)
 	@$(MAKE) $(KBUILD_OURS) modules
 	@$(call collect,/src)
-endif
 
 $(TEST_MODULES): modules
 	@$(MAKE) $(KBUILD) M=/src/$(@:/=) KCPPFLAGS=-I/src/include \
-		KBUILD_EXTRA_SYMBOLS=$(wildcard /src/Module.symvers) modules
+		KBUILD_EXTRA_SYMBOLS=/src/Module.symvers modules
 	@$(call collect,/src/$(@:/=))
 
 $(TOOLS): | bin
