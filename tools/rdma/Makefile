@@ -4,6 +4,7 @@
 O		?= .
 PREFIX		?= /usr/local
 BINDIR		?= $(PREFIX)/bin
+INCLUDEDIR	?= $(PREFIX)/include
 MANDIR		?= $(PREFIX)/share/man
 COMPLETIONDIR	?= $(PREFIX)/share/bash-completion/completions
 PKG_CONFIG	?= pkg-config
@@ -11,6 +12,7 @@ CFLAGS		?= -O2 -g
 
 UAPI	:= ../../include/uapi
 LIBS	:= libmnl json-c librdmacm libibverbs
+HEADERS	:= $(wildcard $(UAPI)/rdma/*.h)
 OBJS	:= $(patsubst %.c,$(O)/%.o,$(wildcard *.c))
 
 override CFLAGS += -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers
@@ -22,7 +24,7 @@ all: $(O)/rdmacm
 $(O)/rdmacm: $(OBJS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
-$(O)/%.o: %.c rdmacm.h $(wildcard $(UAPI)/rdma/*.h) | libraries
+$(O)/%.o: %.c rdmacm.h $(HEADERS) | libraries
 	@mkdir -p $(O)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
@@ -35,10 +37,12 @@ install: all
 	install -D -m 755 $(O)/rdmacm $(DESTDIR)$(BINDIR)/rdmacm
 	install -D -m 644 rdmacm.8 $(DESTDIR)$(MANDIR)/man8/rdmacm.8
 	install -D -m 644 rdmacm.bash $(DESTDIR)$(COMPLETIONDIR)/rdmacm
+	install -D -m 644 -t $(DESTDIR)$(INCLUDEDIR)/rdma $(HEADERS)
 
 uninstall:
 	$(RM) $(DESTDIR)$(BINDIR)/rdmacm $(DESTDIR)$(MANDIR)/man8/rdmacm.8 \
-		$(DESTDIR)$(COMPLETIONDIR)/rdmacm
+		$(DESTDIR)$(COMPLETIONDIR)/rdmacm \
+		$(HEADERS:$(UAPI)/%=$(DESTDIR)$(INCLUDEDIR)/%)
 
 clean:
 	$(RM) $(OBJS) $(O)/rdmacm

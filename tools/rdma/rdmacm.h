@@ -86,7 +86,7 @@ const struct reason *reason_find(unsigned int number);
 const char *reason_name(unsigned int number);
 unsigned int reason_parse(const char *name);
 
-/* why.c */
+/* describe.c */
 struct json_object *describe(unsigned int reason, const struct record *rec);
 void print_explanation(struct json_object *failure);
 
