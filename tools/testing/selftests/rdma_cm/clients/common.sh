@@ -7,11 +7,12 @@
 
 # shellcheck source=tools/testing/selftests/rdma_cm/lib/topology.sh
 . "$SELFTESTS/lib/topology.sh"
+# shellcheck source=tools/testing/selftests/rdma_cm/lib/programs.sh
+. "$SELFTESTS/lib/programs.sh"
 
 # shellcheck disable=SC2034 # for the tests
 declare -A IP4=([rxe]=10.1.0.1 [siw]=10.2.0.1) IP6=([rxe]=fd00:1::1 [siw]=fd00:2::1) \
 	DEVICE=([rxe]=rxe_roce [siw]=siw_iwarp) NETDEV=([rxe]=roce [siw]=iwarp)
-DEADLINE=120
 
 # make_devices TYPE...
 make_devices() {
@@ -19,40 +20,6 @@ make_devices() {
 	for type; do
 		topo_dummy "$type" "${NETDEV[$type]}" "${IP4[$type]}/24" "${IP6[$type]}/64" || return
 	done
-}
-
-# A port that this test has not used: TCP keeps siw's last one in TIME_WAIT.
-next_port() { PORT=$((${PORT:-$((10000 + $$ % 200 * 100))} + 1)); }
-
-cm_listens() { [[ $(rdma resource show cm_id state LISTEN src-port "$1") ]]; }
-tcp_listens() { [[ $(ss -Hltn "sport = $1") ]]; }
-
-# serve READY COMMAND: start a server, and wait until the command READY passes.
-# Both are split into words. Sets SERVER.
-serve() {
-	# shellcheck disable=SC2086
-	timeout -k 5 $DEADLINE $2 &
-	SERVER=$!
-	# shellcheck disable=SC2086
-	wait_for $DEADLINE $1 || ! stop_server
-}
-
-stop_server() {
-	kill "$SERVER"
-	wait "$SERVER"
-	return 0
-}
-
-# pair READY SERVER CLIENT: both commands must succeed.
-pair() {
-	serve "$1" "$2" || return
-	# shellcheck disable=SC2086
-	if ! timeout $DEADLINE $3; then
-		echo "failed: $3"
-		stop_server
-		return 1
-	fi
-	wait "$SERVER"
 }
 
 # write_and_compare BLOCKDEV MIB [FILE]: write random data, and read it back past

@@ -75,7 +75,7 @@ step "rping over rxe" ping_over rxe
 step "rping over siw" ping_over siw
 step "NVMe-oF write and verified read over rxe" storage rxe
 step "NVMe-oF write and verified read over siw" storage siw
-if [[ $CM == ours ]] && command -v rdmacm >/dev/null; then
+if [[ $CM == ours ]]; then
 	step "a failure, explained" explain
 fi
 step "the loaded rdma_cm and rdma_ucm are $CM" right_modules

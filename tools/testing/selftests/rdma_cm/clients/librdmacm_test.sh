@@ -6,13 +6,6 @@
 # shellcheck source=tools/testing/selftests/rdma_cm/clients/common.sh
 . "$SELFTESTS/clients/common.sh"
 
-# run_rping ADDRESS [OPTION...]: -V compares the data of every ping.
-run_rping() {
-	local options="-a $1 -p $PORT -C 10 -S 4096 -V ${*:2}"
-
-	pair "cm_listens $PORT" "rping -s $options" "rping -c $options"
-}
-
 # run_pair PROGRAM ADDRESS [OPTION...]: for those that serve on -b and dial -s.
 run_pair() {
 	pair "cm_listens $PORT" "$1 -b $2 -p $PORT ${*:3}" "$1 -s $2 -p $PORT ${*:3}"
@@ -64,14 +57,14 @@ defer topo_cleanup
 make_devices rxe siw || exit 1
 
 for type in rxe siw; do
-	check "rping on $type" run_rping "${IP4[$type]}"
-	check "rping on $type over IPv6" run_rping "${IP6[$type]}"
+	check "rping on $type" rping_to "${IP4[$type]}"
+	check "rping on $type over IPv6" rping_to "${IP6[$type]}"
 	check "ucmatose on $type" run_pair ucmatose "${IP4[$type]}" -c 4
 	check "rdma_client on $type" run_rdma_client "${IP4[$type]}"
 	check "cmtime on $type" run_cmtime "${IP4[$type]}"
 	check "rstream on $type" run_pair rstream "${IP4[$type]}" -S 4096 -C 20 -I 2 -T verify
 done
-check "rping on rxe with its own QP" run_rping "${IP4[rxe]}" -q
+check "rping on rxe with its own QP" rping_to "${IP4[rxe]}" -q
 check "ucmatose on rxe, migrating its ids" run_pair ucmatose "${IP4[rxe]}" -c 4 -m
 check "udaddy on rxe" run_udaddy "${IP4[rxe]}"
 check "mckey on rxe" run_mckey

@@ -51,6 +51,7 @@ nvme_attach() {
 		wait_for "$DEADLINE" nvme_find_disk
 }
 
+nvme_state_is() { grep -qx "$1" /sys/class/nvme-fabrics/ctl/nvme*/state; }
 nvme_detach() { nvme disconnect --nqn=$NVME_NQN >/dev/null; }
 
 # nvme_round_trip TYPE ADDRESS: target and host on one device; compares 4 MiB.
@@ -74,6 +75,11 @@ nvme_start_writing() {
 	: >/tmp/writer.rounds
 	{
 		while [[ ! -e /tmp/writer.stop ]]; do
+			if [[ -e /tmp/writer.pause ]]; then
+				touch /tmp/writer.paused
+				sleep 0.1
+				continue
+			fi
 			write_and_compare "$NVME_DISK" 1 "$@" || break
 			echo >>/tmp/writer.rounds
 		done
@@ -82,11 +88,21 @@ nvme_start_writing() {
 	} >/tmp/writer.errors 2>&1 &
 }
 
+# nvme_pause_on_siw TYPE: a target that drops a siw connection with commands in
+# flight can hang, on stock too; see known-limits.rst.
+nvme_pause_on_siw() {
+	[[ $1 == siw ]] || return 0
+	rm -f /tmp/writer.paused
+	touch /tmp/writer.pause
+	wait_for "$DEADLINE" test -e /tmp/writer.paused
+}
+
 nvme_rounds() { stat -c %s /tmp/writer.rounds; }
 nvme_has_rounds() { [[ -e /tmp/writer.ended ]] || (($(nvme_rounds) >= $1)); }
 
-# Waits for a round that begins after the call. No I/O may have failed.
+# Ends a pause, and waits for a round that begins after the call. No I/O may have failed.
 nvme_await_rounds() {
+	rm -f /tmp/writer.pause
 	wait_for "$DEADLINE" nvme_has_rounds $(($(nvme_rounds) + 2)) && ! grep . /tmp/writer.errors
 }
 

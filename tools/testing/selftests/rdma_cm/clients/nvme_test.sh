@@ -8,25 +8,25 @@
 # shellcheck source=tools/testing/selftests/rdma_cm/clients/nvme.sh
 . "$SELFTESTS/clients/nvme.sh"
 
-controller_is() { grep -qx "$1" /sys/class/nvme-fabrics/ctl/nvme*/state; }
-
 # nvme-rdma deletes its controllers along with their device. As with multipath
 # storage, a controller on a second device keeps the disk, and then goes too: all
 # later I/O depends on a new connection through the device that came back.
 replug() {
 	local type=$1 other=$2
 
-	rdma link delete "${DEVICE[$type]}" && topo_rdma "$type" "${NETDEV[$type]}" &&
+	nvme_pause_on_siw "$type" && rdma link delete "${DEVICE[$type]}" && nvme_await_rounds &&
+		topo_rdma "$type" "${NETDEV[$type]}" &&
 		nvme_attach "${IP4[$type]}" "$PORT" --nr-io-queues=1 &&
-		rdma link delete "${DEVICE[$other]}" && nvme_await_rounds &&
-		expect_eq "$(connections_of nvme_rdma "${DEVICE[$type]}")" 2 &&
+		nvme_pause_on_siw "$other" && rdma link delete "${DEVICE[$other]}" &&
+		nvme_await_rounds && expect_eq "$(connections_of nvme_rdma "${DEVICE[$type]}")" 2 &&
 		topo_rdma "$other" "${NETDEV[$other]}"
 }
 
 # The host reconnects by itself when only the target goes away.
 restart_target() {
-	nvme_target_unlisten && wait_for "$DEADLINE" controller_is connecting &&
-		nvme_target_listen && nvme_await_rounds
+	nvme_pause_on_siw "$1" && nvme_target_unlisten &&
+		wait_for "$DEADLINE" nvme_state_is connecting && nvme_target_listen &&
+		nvme_await_rounds
 }
 
 # under_io "TYPE..." COMMAND...: one path through each device, to a wildcard listener.
@@ -54,7 +54,7 @@ make_devices rxe siw || exit 1
 for type in rxe siw; do
 	ktap_case "data is intact on $type" nvme_round_trip $type "${IP4[$type]}"
 	ktap_case "data is intact on $type over IPv6" nvme_round_trip $type "${IP6[$type]}"
-	ktap_case "I/O on $type survives a restart of the target" under_io $type restart_target
+	ktap_case "I/O on $type survives a restart of the target" under_io $type restart_target $type
 done
 ktap_case "I/O survives rxe being deleted and added" under_io "rxe siw" replug rxe siw
 ktap_case "I/O survives siw being deleted and added" under_io "siw rxe" replug siw rxe

@@ -13,6 +13,7 @@ run_suite() {
 
 	python3 rdma_core.py "${DEVICE[$1]}" "${IP4[$1]}" "${@:2}" >/tmp/suite 2>&1 ||
 		echo "result fail the_suite_runs" >>/tmp/suite
+	grep -q '^result pass' /tmp/suite || echo "result fail the_suite_finds_tests" >>/tmp/suite
 	while read -r mark verdict name reason; do
 		case $mark.$verdict in
 		result.pass) ktap_pass "$name on $1" ;;

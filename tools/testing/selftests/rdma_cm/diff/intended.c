@@ -32,14 +32,32 @@ static bool resolves(const struct step *step)
 	return step->op == OP_RESOLVE_ADDR || step->op == OP_RESOLVE_IP;
 }
 
-/* Whether the id of @cause can matter to the step that differs: as itself, a peer or a rival. */
+static bool has_event_of(const char *line, unsigned int slot)
+{
+	char name[] = ":id0";
+
+	name[3] += slot;
+	return strstr(line, name);
+}
+
+static bool sought_a_peer(const struct mismatch *m, unsigned int slot)
+{
+	for (const struct step *step = m->seq->steps; step <= last(m); step++)
+		if (step->slot == slot && (step->op == OP_LISTEN || step->op == OP_CONNECT))
+			return true;
+	return false;
+}
+
+/* Whether the id of @cause can matter to the step that differs: as itself, a rival or a peer. */
 static bool involves(const struct mismatch *m, const struct step *cause)
 {
-	const struct step *step = last(m);
-
-	return cause->slot == step->slot || step->slot >= FIRST_CHILD ||
-	       stock_says(m, "event=") || ours_says(m, "event=") ||
-	       stock_says(m, "EADDR") || ours_says(m, "EADDR");
+	if (cause->slot == last(m)->slot || has_event_of(m->stock->lines[m->at], cause->slot) ||
+	    has_event_of(m->ours->lines[m->at], cause->slot))
+		return true;
+	if (stock_says(m, "EADDR") != ours_says(m, "EADDR"))
+		return true;
+	return sought_a_peer(m, cause->slot) &&
+	       (last(m)->slot >= FIRST_CHILD || stock_says(m, "event=") || ours_says(m, "event="));
 }
 
 static bool loopback(const struct mismatch *m, const struct step *cause)
@@ -47,8 +65,9 @@ static bool loopback(const struct mismatch *m, const struct step *cause)
 	/* The source counts too, since it decides whom a listener takes. */
 	if (cause->src.sa.sa_family != AF_IB && is_loopback(cause->src))
 		return involves(m, cause);
-	return resolves(cause) && cause->dst.sa.sa_family != AF_IB &&
-	       (is_loopback(cause->dst) || is_wildcard(cause->dst)) && involves(m, cause);
+	return resolves(cause) && (is_loopback(cause->dst) || is_wildcard(cause->dst)) &&
+	       (cause->dst.sa.sa_family != AF_IB || last(m)->op == OP_CONNECT) &&
+	       involves(m, cause);
 }
 
 static bool mapped(const struct mismatch *m, const struct step *cause)

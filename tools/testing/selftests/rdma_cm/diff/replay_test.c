@@ -40,6 +40,7 @@ static void test_world(const struct world *world, const char *cm)
 	unsigned long end = seed + setting("COUNT", long_run() ? 2000 : 100);
 	static struct sequence seqs[BATCH];
 	struct totals totals = {};
+	bool thorough;
 
 	if (world->has_siw && run("modprobe -q siw")) {
 		ksft_test_result_skip("%s: this kernel has no siw\n", world->name);
@@ -62,8 +63,9 @@ static void test_world(const struct world *world, const char *cm)
 		       totals.established);
 	ksft_print_msg("%s: %lu intended differences, %lu others\n", world->name, totals.intended,
 		       totals.mismatches);
-	/* Two CMs that refuse everything would agree too. */
-	ksft_test_result(!totals.mismatches && (getenv("COUNT") || totals.established),
+	/* Two CMs that refuse everything would agree too, as would two that are hardly compared. */
+	thorough = totals.established && totals.compared >= totals.steps * 3 / 4;
+	ksft_test_result(!totals.mismatches && (thorough || setting("COUNT", 0)),
 			 "%s: %s agrees with stock\n", world->name, cm);
 }
 

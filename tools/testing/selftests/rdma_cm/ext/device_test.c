@@ -75,8 +75,8 @@ TEST(never_lands_elsewhere)
 	EXPECT_EQ(-ENODEV, resolve_addr(id, NO_ADDR, addr_ip("fd00:1::2", 1)));
 
 	id = id_on(_metadata, "siw_b");
-	if (!resolve_addr(id, NO_ADDR, addr_ip("127.0.0.1", 1)))
-		EXPECT_EQ(topo_rdma_index("siw_b"), ucma_device_index(id));
+	ASSERT_EQ(0, resolve_addr(id, NO_ADDR, addr_ip("127.0.0.1", 1)));
+	EXPECT_EQ(topo_rdma_index("siw_b"), ucma_device_index(id));
 }
 
 TEST_F(each, limits_a_wildcard_listener)

@@ -5,6 +5,7 @@
  *   rxe0 - dummy 10.1.0.1      dummy 10.3.0.1
  */
 #include "../lib/transports.h"
+#include "held.h"
 
 #include <sys/stat.h>
 
@@ -23,12 +24,6 @@ static bool stock_has_no_caps(struct __test_metadata *_metadata)
 	EXPECT_NE(0, access(MAX_IDS, F_OK));
 	EXPECT_NE(0, access(MAX_MEMBERSHIPS, F_OK));
 	return true;
-}
-
-/* Unlike become_user(), this can be undone, which the teardown needs. */
-static int act_as(uid_t uid)
-{
-	return setresuid(0, 0, 0) ?: setresuid(uid, uid, 0);
 }
 
 static int try_create(int fd)
@@ -56,7 +51,7 @@ TEST_F(scratch, id_cap)
 	if (stock_has_no_caps(_metadata))
 		return;
 	topo_sysctl(MAX_IDS, CAP);
-	ASSERT_EQ(0, act_as(1000));
+	act_as(1000);
 	id = ucma_new(RDMA_PS_TCP);
 	other = ucma_open();
 	for (int i = 1; i < CAP; i++)
@@ -72,9 +67,9 @@ TEST_F(scratch, id_cap)
 		EXPECT_EQ(0, try_create(id.fd));
 	EXPECT_EQ(-EMFILE, try_create(id.fd));
 
-	EXPECT_EQ(0, act_as(1001));
+	act_as(1001);
 	EXPECT_EQ(0, try_create(ucma_open()));
-	ASSERT_EQ(0, act_as(0));
+	act_as(0);
 	EXPECT_EQ(0, klog_count(klog));
 }
 
@@ -89,19 +84,21 @@ TEST_F(scratch, children_count_against_the_listener)
 	if (stock_has_no_caps(_metadata))
 		return;
 	topo_sysctl(MAX_IDS, 2);
-	ASSERT_EQ(0, act_as(1000));
+	act_as(1000);
 	listener = ucma_new(RDMA_PS_TCP);
 	EXPECT_EQ(0, listen_on(listener, addr, 0));
 	peer = fork();
-	if (!peer)
-		_exit(act_as(1001) || conn_start(&conn, NO_ADDR, addr) ||
+	if (!peer) {
+		act_as(1001);
+		_exit(conn_start(&conn, NO_ADDR, addr) ||
 		      ucma_next(conn.client.fd, NULL) != EV_REJECTED);
+	}
 	EXPECT_EQ(0, conn_take(&conn, listener));
 	EXPECT_EQ(-EMFILE, try_create(listener.fd));
 	EXPECT_EQ(0, ucma_destroy(conn.server));
 	EXPECT_EQ(0, try_create(listener.fd));
 	EXPECT_EQ(peer, wait(NULL));
-	ASSERT_EQ(0, act_as(0));
+	act_as(0);
 }
 
 TEST_F(scratch, listener_cap)
@@ -111,16 +108,16 @@ TEST_F(scratch, listener_cap)
 	if (stock_has_no_caps(_metadata))
 		return;
 	topo_sysctl(MAX_LISTENERS, 1);
-	ASSERT_EQ(0, act_as(1000));
+	act_as(1000);
 	first = ucma_new(RDMA_PS_TCP);
 	second = ucma_new(RDMA_PS_TCP);
 	EXPECT_EQ(0, ucma_listen(first, 0));
 	EXPECT_EQ(-EMFILE, ucma_listen(second, 0));
 	EXPECT_EQ(0, ucma_destroy(first));
 	EXPECT_EQ(0, ucma_listen(second, 0));
-	EXPECT_EQ(0, act_as(1001));
+	act_as(1001);
 	EXPECT_EQ(0, ucma_listen(ucma_new(RDMA_PS_TCP), 0));
-	ASSERT_EQ(0, act_as(0));
+	act_as(0);
 }
 
 TEST_F(scratch, membership_cap)
@@ -132,7 +129,7 @@ TEST_F(scratch, membership_cap)
 	if (stock_has_no_caps(_metadata))
 		return;
 	topo_sysctl(MAX_MEMBERSHIPS, CAP);
-	ASSERT_EQ(0, act_as(1000));
+	act_as(1000);
 	for (int i = 0; i < 2; i++) {
 		ids[i] = ucma_new(RDMA_PS_UDP);
 		EXPECT_EQ(0, ucma_bind(ids[i], addr_ip(RXE_IP4, 0)));
@@ -149,11 +146,11 @@ TEST_F(scratch, membership_cap)
 		EXPECT_GE(ucma_join(ids[1], group, flags, 1), 0);
 	EXPECT_EQ(-ENOBUFS, ucma_join(ids[1], group, flags, 1));
 
-	EXPECT_EQ(0, act_as(1001));
+	act_as(1001);
 	ids[2] = ucma_new(RDMA_PS_UDP);
 	EXPECT_EQ(0, ucma_bind(ids[2], addr_ip(RXE_IP4, 0)));
 	EXPECT_GE(ucma_join(ids[2], group, flags, 1), 0);
-	ASSERT_EQ(0, act_as(0));
+	act_as(0);
 }
 
 /* A lookup that fails can be repeated, and each time leaves an event. */
@@ -244,6 +241,28 @@ TEST_F(cgroup, requests_are_charged_to_the_listener)
 	}
 	EXPECT_EQ(ours, charged_each(before, MANY / 2) > 500);
 	TH_LOG("%ld bytes a request", charged_each(before, MANY / 2));
+}
+
+TEST_F(cgroup, held_requests_are_charged_too)
+{
+	struct cm_id listener;
+	long before;
+	int fd;
+
+	if (stock_has_no_caps(_metadata))
+		return;
+	ASSERT_EQ(0, file_write(CGROUP "/cgroup.procs", "0"));
+	listener = listener_new(RDMA_PS_TCP, RXE_IP4, 1);
+	ASSERT_EQ(0, file_write("/sys/fs/cgroup/cgroup.procs", "0"));
+	before = file_read_long(CGROUP "/memory.current");
+	fd = ucma_open();
+	for (int i = 0; i <= MANY / 2; i++) {
+		struct conn conn = { .client = ucma_new_on(fd, RDMA_PS_TCP) };
+
+		ASSERT_EQ(0, conn_start(&conn, NO_ADDR, ucma_src(listener)));
+	}
+	ASSERT_TRUE(WAIT_FOR(held_requests() == MANY / 2));
+	EXPECT_LT(500, charged_each(before, MANY / 2));
 }
 
 /* Creates ids worth several times the limit; the exit status is the errno. */

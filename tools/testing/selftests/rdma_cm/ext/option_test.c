@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Sizes and ranges of the RDMA_OPTION_EXT options, and the RNR timer.
+ * Sizes and ranges of the RDMA_OPTION_EXT options and their sysctls, and the RNR timer.
  *
  *   rxe0 - dummy 10.1.0.1      siw0 - dummy 10.2.0.1
  */
 #include "ext.h"
+
+#include <sched.h>
 
 TEST(sizes)
 {
@@ -69,6 +71,30 @@ TEST(ranges_of_the_waits)
 							   RDMA_OPTION_EXT_KEEPALIVE,
 							   cases[i].value));
 	}
+}
+
+TEST(defaults_belong_to_a_namespace)
+{
+	const char *timeout = "/proc/sys/net/rdma_cm/connect_timeout_ms";
+	const char *keepalive = "/proc/sys/net/rdma_cm/keepalive_ms";
+
+	ASSERT_EQ(0, unshare(CLONE_NEWNET));
+	if (differs_on_stock("net.rdma_cm exists")) {
+		EXPECT_EQ(-ENOENT, file_write(timeout, "1"));
+		return;
+	}
+	EXPECT_EQ(0, file_write(timeout, "1"));
+	EXPECT_EQ(0, file_write(keepalive, "%d", RDMA_EXT_KEEPALIVE_MIN_MS));
+	EXPECT_EQ(-EINVAL, file_write(timeout, "-1"));
+	EXPECT_EQ(-EINVAL, file_write(timeout, "%d", RDMA_EXT_WAIT_MAX_MS + 1));
+	EXPECT_EQ(-EINVAL, file_write(keepalive, "%d", RDMA_EXT_KEEPALIVE_MIN_MS - 1));
+	EXPECT_EQ(-EINVAL, file_write(keepalive, "%d", RDMA_EXT_WAIT_MAX_MS + 1));
+	EXPECT_EQ(-EINVAL, file_write(keepalive, "soon"));
+	EXPECT_EQ(1, file_read_long(timeout));
+	EXPECT_EQ(RDMA_EXT_KEEPALIVE_MIN_MS, file_read_long(keepalive));
+	topo_enter(NULL);
+	EXPECT_EQ(0, file_read_long(timeout));
+	EXPECT_EQ(0, file_read_long(keepalive));
 }
 
 static int set_rnr_timer(struct cm_id id, __u8 code)

@@ -70,7 +70,6 @@ TEST_F(each, beyond_the_bound)
 		ASSERT_EQ(i, conn_serve(conns, listener));
 }
 
-/* siw does not tell the CM when the sender of an unanswered request leaves. */
 TEST(peer_gives_up)
 {
 	struct cm_id listener;
@@ -85,6 +84,21 @@ TEST(peer_gives_up)
 	EXPECT_EQ(3, conn_serve(conns, listener));
 	EXPECT_FALSE(ucma_pending(listener.fd, QUIET_MS));
 	EXPECT_EQ(3, ucma_destroy(listener));
+}
+
+/* siw does not say when the sender of an unanswered request leaves: accept finds out. */
+TEST(peer_gives_up_on_siw)
+{
+	struct cm_id listener;
+
+	if (stock_has_no_queue(_metadata))
+		return;
+	listener = crowded(_metadata, SIW_IP4, SIW_IP4, 2);
+	ASSERT_EQ(0, run("ss -K -tn sport = %u >/dev/null", addr_port(ucma_src(conns[1].client))));
+	ASSERT_TRUE(ucma_pending(conns[1].client.fd, DEADLINE_MS));
+	EXPECT_EQ(0, conn_serve(conns, listener));
+	EXPECT_GT(0, conn_serve(conns, listener));
+	EXPECT_EQ(2, conn_serve(conns, listener));
 }
 
 TEST_F(each, listener_goes_away)

@@ -8,7 +8,10 @@
  */
 #include "../lib/transports.h"
 
-/* docker-sriov-plugin 11. rxe sends only in the initial namespace, so this is siw. */
+/*
+ * https://github.com/Mellanox/docker-sriov-plugin/issues/11
+ * rxe sends only in the initial namespace, so this is siw.
+ */
 TEST_F(scratch, container_with_a_device)
 {
 	struct conn conn = { .qp_type = IBV_QPT_RC };
@@ -27,7 +30,7 @@ TEST_F(scratch, container_with_a_device)
 	conn_close(&conn);
 }
 
-/* docker-sriov-plugin 11 */
+/* https://github.com/Mellanox/docker-sriov-plugin/issues/11 */
 TEST(container_without_a_device)
 {
 	struct rdma_ucm_event_resp event;
@@ -40,7 +43,7 @@ TEST(container_without_a_device)
 	EXPECT_EQ(-ENODEV, (int)event.status);
 }
 
-/* perftest 132 */
+/* https://github.com/linux-rdma/perftest/issues/132 */
 TEST_F(each, four_ways_to_fail)
 {
 	struct cm_id id = ucma_new(RDMA_PS_TCP);
@@ -54,7 +57,7 @@ TEST_F(each, four_ways_to_fail)
 		  conn_open(&self->conn, self->listener, NO_ADDR, addr_ip(variant->ip4, 1)));
 }
 
-/* sriov-network-operator 267 */
+/* https://github.com/k8snetworkplumbingwg/sriov-network-operator/issues/267 */
 TEST_F(scratch, equal_guids)
 {
 	char guid[32];
@@ -72,7 +75,7 @@ TEST_F(scratch, equal_guids)
 	EXPECT_EQ(a, round_trip("10.6.0.1"));
 }
 
-/* libfabric 5466; ext/address_test.c has the connections. */
+/* https://github.com/ofiwg/libfabric/issues/5466; ext/address_test.c has the connections. */
 TEST_F(scratch, link_local_scopes)
 {
 	struct cm_id a = ucma_new(RDMA_PS_TCP), b = ucma_new(RDMA_PS_TCP);
@@ -97,14 +100,14 @@ TEST_F(scratch, link_local_scopes)
 	EXPECT_EQ(-EADDRINUSE, ucma_bind(ucma_new(RDMA_PS_TCP), addr_ip("fe80::1%link_a", 7000)));
 }
 
-/* UCX 6165 */
+/* https://github.com/openucx/ucx/pull/6165 */
 TEST_F(each, own_address)
 {
 	EXPECT_EQ(topo_rdma_index(variant->wired_device),
 		  round_trip(addr_host(addr_net(AF_INET, variant->wired_net, 1, 0))));
 }
 
-/* brpc 1183 */
+/* https://github.com/apache/brpc/issues/1183 */
 TEST_F(scratch, two_devices_on_a_netdev)
 {
 	static const char * const types[] = { "rxe", "siw" };
@@ -126,7 +129,7 @@ TEST_F(scratch, two_devices_on_a_netdev)
 	}
 }
 
-/* libvma 109 */
+/* https://github.com/Mellanox/libvma/issues/109 */
 TEST_F(scratch, two_vlans_on_a_bond)
 {
 	int index;
@@ -156,7 +159,7 @@ TEST_F(scratch, two_vlans_on_a_bond)
 	}
 }
 
-/* nasty 625 */
+/* https://github.com/nasty-project/nasty/issues/625 */
 TEST_F(each, address_that_comes_late)
 {
 	union addr addr = addr_ip(variant->iwarp ? "10.2.0.9" : "10.1.0.9", 7000);
@@ -169,7 +172,7 @@ TEST_F(each, address_that_comes_late)
 	EXPECT_EQ(0, conn_open(&self->conn, id, NO_ADDR, addr));
 }
 
-/* rxe-dev 31; ucma/multicast_test.c has real groups. */
+/* https://github.com/SoftRoCE/rxe-dev/issues/31; ucma/multicast_test.c has real groups. */
 TEST(unicast_address_as_a_group)
 {
 	struct cm_id id = ucma_new(RDMA_PS_UDP);

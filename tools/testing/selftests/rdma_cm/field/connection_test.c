@@ -21,7 +21,7 @@ static int count_disconnects(int fd)
 	return count;
 }
 
-/* SPDK 1124 */
+/* https://github.com/spdk/spdk/issues/1124 */
 TEST_F(each, link_down_is_not_reported)
 {
 	struct conn *conn = &self->conn;
@@ -42,7 +42,7 @@ TEST_F(each, link_down_is_not_reported)
 	EXPECT_FALSE(ucma_pending(conn->server.fd, 0));
 }
 
-/* valkey 916 */
+/* https://github.com/valkey-io/valkey/pull/916 */
 TEST_F(each, peer_process_is_killed)
 {
 	struct conn *conn = &self->conn;
@@ -64,7 +64,7 @@ TEST_F(each, peer_process_is_killed)
 	ASSERT_EQ(0, kill(peer, SIGKILL));
 	ASSERT_EQ(peer, waitpid(peer, NULL, 0));
 	EXPECT_EQ(1, count_disconnects(conn->server.fd));
-	/* SPDK 1704 */
+	/* https://github.com/spdk/spdk/issues/1704 */
 	EXPECT_EQ(0, ucma_disconnect(conn->server));
 }
 
@@ -112,7 +112,7 @@ static int abandon_req(struct conn *conn, struct cm_id listener, union addr dst)
 	return WAIT_FOR(ucma_init_qp_attr(conn->server, IBV_QPS_RTR, &attr)) ? 0 : -ETIME;
 }
 
-/* SPDK 1704, libfabric 10359 */
+/* https://github.com/spdk/spdk/issues/1704, https://github.com/ofiwg/libfabric/issues/10359 */
 TEST_F(each, answer_after_the_client_gave_up)
 {
 	struct conn *conn = &self->conn;
@@ -130,7 +130,7 @@ TEST_F(each, answer_after_the_client_gave_up)
 	}
 }
 
-/* daqiri 138 */
+/* https://github.com/NVIDIA/daqiri/pull/138 */
 TEST(default_rnr_wait)
 {
 	struct cm_id listener = listener_new(RDMA_PS_TCP, RXE_IP4, 0);
@@ -152,7 +152,7 @@ TEST(default_rnr_wait)
 	EXPECT_GE(now_ms() - start, 600);
 }
 
-/* libfabric 12362 */
+/* https://github.com/ofiwg/libfabric/issues/12362 */
 TEST(neighbour_flips_during_destroy)
 {
 	FILE *ip = popen("exec ip -batch -", "w");
@@ -197,22 +197,6 @@ TEST_F(scratch, connect_during_link_churn)
 		conn_close(&conn);
 	}
 	EXPECT_EQ(0, pclose(ip));
-}
-
-/* libfabric 5774: nothing at the far end speaks RoCE. */
-TEST(unanswered_connect)
-{
-	struct conn conn = {};
-	long start = now_ms();
-
-	if (!long_run())
-		SKIP(return, "takes over a minute; set LONG=1");
-	topo_ip("neighbour flush dev rxe1_net nud all");
-	ASSERT_EQ(0, conn_start(&conn, NO_ADDR, addr_ip("10.4.0.2", 7000)));
-	ASSERT_EQ(EV_UNREACHABLE, ucma_wait(conn.client.fd, &conn.reply, 150000));
-	EXPECT_EQ(-ETIMEDOUT, (int)conn.reply.status);
-	EXPECT_GE(now_ms() - start, 65000);
-	EXPECT_FALSE(ucma_pending(conn.client.fd, QUIET_MS));
 }
 
 TEST_MAIN_WITH(topo_wired)

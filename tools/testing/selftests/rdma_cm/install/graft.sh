@@ -15,17 +15,12 @@ is_ours() {
 	expect_eq "$(<"/sys/module/$1/version") graft-$form" "ng $KERNEL"
 }
 
-pings() {
-	local options="-a ${IP4[$1]} -p 7000 -C 3 -V"
-	pair "cm_listens 7000" "rping -s $options" "rping -c $options"
-}
-
 ktap_case "rdma_cm is ours, in the form asked for" is_ours rdma_cm
 ktap_case "rdma_ucm is ours, in the form asked for" is_ours rdma_ucm
 need_modules nvmet-rdma nvme-rdma
 for type in rxe siw; do
 	make_devices "$type"
-	ktap_case "rping over $type" pings "$type"
+	ktap_case "rping over $type" rping_to "${IP4[$type]}"
 	ktap_case "NVMe-oF over $type" nvme_round_trip "$type" "${IP4[$type]}"
 	topo_cleanup
 done

@@ -39,9 +39,8 @@ by_modprobe() { lab-cm none && modprobe rdma_ucm && comes_from "$1"; }
 by_switch() { rdma-cm-switch "$1" && comes_from "$2"; }
 
 by_autoload() {
-	local options="-a ${IP4[rxe]} -p 7000 -C 1 -V"
 	lab-cm none && make_devices rxe && [[ ! -d /sys/module/rdma_cm ]] &&
-		pair "cm_listens 7000" "rping -s $options" "rping -c $options" && comes_from "$1"
+		rping_to "${IP4[rxe]}" && comes_from "$1"
 }
 
 nvme_works() {

@@ -86,7 +86,8 @@ static void connect_with_loss(struct __test_metadata *_metadata, struct end *end
 
 TEST_F(each, loss)
 {
-	connect_with_loss(_metadata, &self->end, LOSSY_IDS);
+	connect_with_loss(_metadata, &self->end,
+			  long_run() && variant->transport == RXE ? MANY_IDS : LOSSY_IDS);
 }
 
 /* The reply is lost, and arrives when it is sent again. */

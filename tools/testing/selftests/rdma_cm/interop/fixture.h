@@ -68,6 +68,13 @@ FIXTURE_VARIANT_ADD(roce_dial, rxe_client) { RXE, false };
 FIXTURE_SETUP(roce_dial) { case_begin(&self->end, variant->transport, variant->we_serve); }
 FIXTURE_TEARDOWN(roce_dial) { case_end(_metadata, &self->end); }
 
+/* The IB CM, as the server. */
+FIXTURE(roce_serve) { struct end end; };
+FIXTURE_VARIANT(roce_serve) { enum transport transport; bool we_serve; };
+FIXTURE_VARIANT_ADD(roce_serve, rxe_server) { RXE, true };
+FIXTURE_SETUP(roce_serve) { case_begin(&self->end, variant->transport, variant->we_serve); }
+FIXTURE_TEARDOWN(roce_serve) { case_end(_metadata, &self->end); }
+
 int main(int argc, char **argv)
 {
 	pair_start(argc, argv);

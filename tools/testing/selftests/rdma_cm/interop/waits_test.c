@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * CONNECT_TIMEOUT and KEEPALIVE on the guest under test, against a stock peer
+ * The waits of RDMA_OPTION_EXT on the guest under test, against a stock peer
  * and a blackhole. A server sets them on its listener. The topology is in pair.h.
  *
  * lab: peer timeout=900
@@ -34,15 +34,13 @@ static void times_out(struct __test_metadata *_metadata, struct end *end, int ty
 		      long from, long to)
 {
 	long elapsed;
-	int next;
 
 	ASSERT_TRUE(end_gets(end, type, -ETIMEDOUT));
 	elapsed = now_ms() - start;
 	TH_LOG("after %ld ms", elapsed);
 	EXPECT_LE(from - EARLY_MS, elapsed);
 	EXPECT_GE(to + LATE_MS, elapsed);
-	next = ucma_wait(end->id.fd, NULL, 500);
-	EXPECT_TRUE(next == -ETIME || next == EV_TIMEWAIT_EXIT);
+	EXPECT_FALSE(ucma_pending(end->id.fd, 500));
 }
 
 /* Makes the QP first, so that its cost is not taken for the timer's. */
@@ -101,6 +99,30 @@ TEST_F(roce_dial, connect_into_a_blackhole)
 	connect_times_out(_metadata, end);
 }
 
+TEST_F(roce_serve, accept_into_a_blackhole)
+{
+	struct end *end = &self->end;
+	long start;
+
+	SET_WAIT(end, CONNECT_TIMEOUT, 2 * TIMEOUT_MS);
+	ASSERT_EQ(0, ends_prepare(end, IPV4));
+	ASSERT_EQ(0, end->server ? end_take(end) : end_connect(end, 0));
+	if (on_peer)
+		return;
+	end->qp = qp_create(end->id, IBV_QPT_RC);
+	ASSERT_EQ(0, link_loss(RXE, 100));
+	start = now_ms();
+	ASSERT_EQ(0, end_accept(end, 0));
+	times_out(_metadata, end, EV_UNREACHABLE, start, 2 * TIMEOUT_MS, 2 * TIMEOUT_MS);
+}
+
+/* The last answer came a little before @start, and the silence has begun by now. */
+static void falls_silent(struct __test_metadata *_metadata, struct end *end, long start)
+{
+	times_out(_metadata, end, EV_DISCONNECTED, start, KEEPALIVE_MS / 2,
+		  now_ms() - start + KEEPALIVE_MS);
+}
+
 /* Sets a default on the guest under test; an id takes it when it is created. */
 static bool create_with_default(struct __test_metadata *_metadata, struct end *end,
 				const char *path, int ms)
@@ -129,14 +151,16 @@ TEST_F(roce_dial, default_connect_timeout)
 TEST_F(roce_dial, default_keepalive)
 {
 	struct end *end = &self->end;
+	long start;
 
 	if (!create_with_default(_metadata, end, SYSCTL "keepalive_ms", KEEPALIVE_MS))
 		return;
 	ASSERT_EQ(0, ends_open(end));
 	if (on_peer)
 		return;
+	start = now_ms();
 	ASSERT_EQ(0, link_loss(RXE, 100));
-	times_out(_metadata, end, EV_DISCONNECTED, now_ms(), 0, KEEPALIVE_MS);
+	falls_silent(_metadata, end, start);
 }
 
 TEST_F(each, disconnect_into_a_blackhole)
@@ -171,21 +195,23 @@ TEST_F(each, keepalive_link_down)
 		return;
 	start = now_ms();
 	ASSERT_EQ(0, link_set(end->transport, false));
-	/* The silence began with the last answer, some time before the link fell. */
-	times_out(_metadata, end, EV_DISCONNECTED, start, KEEPALIVE_MS / 2, KEEPALIVE_MS);
+	falls_silent(_metadata, end, start);
 }
 
 TEST_F(each, keepalive_silent_peer)
 {
 	struct end *end = &self->end;
+	long start;
 
 	SET_WAIT(end, KEEPALIVE, KEEPALIVE_MS);
 	ASSERT_EQ(0, ends_open(end));
+	start = now_ms();
+	MEET();
 	if (on_peer)
 		ASSERT_EQ(0, link_loss(end->transport, 100));
 	MEET();
 	if (!on_peer)
-		times_out(_metadata, end, EV_DISCONNECTED, now_ms(), 0, KEEPALIVE_MS);
+		falls_silent(_metadata, end, start);
 }
 
 /* First the peer is merely idle, for twice the keepalive time; then the link flaps. */
@@ -229,4 +255,30 @@ TEST_F(roce_dial, keepalive_probes_per_peer)
 		EXPECT_LT(0, sent[0]);
 		EXPECT_GE(2 * sent[0] + 2, sent[1]);
 	}
+}
+
+/* With the default timer, a hundred tries would take over a minute. */
+TEST_F(roce, rnr_timer_paces_the_peer)
+{
+	const char *naks = "/sys/class/infiniband/rxe0/ports/1/hw_counters/rcvd_rnr_err";
+	bool stock = pair_differs("RDMA_OPTION_EXT_MIN_RNR_TIMER");
+	long before = file_read_long(naks);
+	struct end *end = &self->end;
+	const __u8 code_5ms = 18;
+
+	if (!on_peer)
+		ASSERT_EQ(stock ? -ENOSYS : 0,
+			  ucma_set_u8(end_first_id(end), RDMA_OPTION_EXT,
+				      RDMA_OPTION_EXT_MIN_RNR_TIMER, code_5ms));
+	if (stock)
+		return;
+	ASSERT_EQ(0, ends_open(end));
+	if (on_peer) {
+		/* The first message takes the only receive. */
+		ASSERT_EQ(0, qp_post_send(end->qp) ?: qp_complete(end->qp));
+		ASSERT_EQ(0, qp_post_send(end->qp));
+		ASSERT_TRUE(WAIT_FOR(file_read_long(naks) >= before + 100));
+	}
+	MEET();
+	EXPECT_EQ(0, on_peer ? qp_complete(end->qp) : qp_post_recv(end->qp));
 }

@@ -9,20 +9,14 @@
 
 . "$SELFTESTS/lib/ktap.sh"
 . "$SELFTESTS/kapi/soft.sh"
-
-listening() { rdma resource show cm_id | grep -q LISTEN; }
-
-rping_works() {
-	timeout 60 rping -s -a 10.1.0.1 -C 3 -V &
-	wait_for 60 listening && timeout 60 rping -c -a 10.1.0.1 -C 3 -V && wait $!
-}
+. "$SELFTESTS/lib/programs.sh"
 
 lab-cm none && insmod "$MODULES/cm_not_iwarp.ko" device=siw_main0 && lab-cm "$CM" || exit
 defer rmmod cm_not_iwarp
 defer soft_cleanup
 soft_setup siw || exit
 
-ktap_case "rping" rping_works
+ktap_case "rping" rping_to 10.1.0.1
 kapi_run "not iWARP" 'resolve.*' 'connect.*' 'refuse.*' 'qp.*' bind.finds_the_device \
 	bind.lower_iw_id hotplug.wildcard_listener_follows_the_device
 ktap_done

@@ -7,6 +7,14 @@
 
 #include "conn.h"
 
+/* In place of these, the error event that ends the step is an answer too. */
+static bool is_progress(int type)
+{
+	return type == EV_ANY_ERROR || type == EV_ADDR_RESOLVED || type == EV_ROUTE_RESOLVED ||
+	       type == EV_CONNECT_REQUEST || type == EV_CONNECT_RESPONSE ||
+	       type == EV_ESTABLISHED || type == EV_MULTICAST_JOIN;
+}
+
 int expect_event(int fd, int type, struct rdma_ucm_event_resp *event)
 {
 	struct rdma_ucm_event_resp unused;
@@ -17,8 +25,10 @@ int expect_event(int fd, int type, struct rdma_ucm_event_resp *event)
 	got = ucma_next(fd, event);
 	if (got < 0)
 		return got;
-	if (got == type || event->status)
+	if (got == type || (event->status && is_progress(type)))
 		return event->status;
+	if (got == EV_DEVICE_REMOVAL)
+		return -ENXIO;
 	fprintf(stderr, "# wanted event %d, got %d\n", type, got);
 	return -EPROTO;
 }
@@ -128,7 +138,7 @@ int conn_take(struct conn *conn, struct cm_id listener)
 	if (poll(fds, 2, DEADLINE_MS) < 1)
 		return -ETIME;
 	if (!fds[0].revents)
-		return expect_event(conn->client.fd, -1, &conn->reply);
+		return expect_event(conn->client.fd, EV_ANY_ERROR, &conn->reply);
 	ret = expect_event(listener.fd, EV_CONNECT_REQUEST, &conn->request);
 	if (!ret)
 		conn->server = (struct cm_id){ listener.fd, conn->request.id };

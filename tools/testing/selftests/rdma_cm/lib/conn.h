@@ -2,7 +2,8 @@
 /*
  * Whole steps of a connection whose two ends are raw ids in this process.
  * Each returns 0, or else the errno of a command, the status of an error event
- * (positive for an IB CM reject), -ETIME for no event or -EPROTO for a wrong one.
+ * (positive for an IB CM reject), -ENXIO for the device's removal, -ETIME for no
+ * event or -EPROTO for a wrong one.
  */
 #ifndef SELFTESTS_RDMA_CM_CONN_H
 #define SELFTESTS_RDMA_CM_CONN_H
@@ -23,6 +24,8 @@ struct conn {
 	struct rdma_ucm_event_resp request;
 	struct rdma_ucm_event_resp reply;
 };
+
+#define EV_ANY_ERROR (-1)
 
 /* Fetches the next event of @fd, which should be of @type. @event may be NULL. */
 int expect_event(int fd, int type, struct rdma_ucm_event_resp *event);

@@ -54,14 +54,16 @@ ktap_done() {
 	exit $ktap_failed
 }
 
-# defer COMMAND...: run at exit, last first.
+# defer COMMAND...: run at exit, last first. One that fails fails the test.
 defer() { ktap_deferred=("$(printf '%q ' "$@")" "${ktap_deferred[@]}"); }
 
 ktap_run_deferred() {
-	local command
+	local status=$? command
 	for command in "${ktap_deferred[@]}"; do
-		eval "$command"
-	done 2>&1 | sed 's/^/# /'
+		eval "$command" || ! echo "failed: $command" || status=1
+	done >"/tmp/ktap.$$.deferred" 2>&1
+	sed 's/^/# /' "/tmp/ktap.$$.deferred"
+	exit $status
 }
 trap ktap_run_deferred EXIT
 

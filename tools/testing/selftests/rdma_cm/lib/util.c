@@ -154,6 +154,12 @@ void become_user(uid_t uid)
 		err(1, "cannot become user %u", uid);
 }
 
+void act_as(uid_t uid)
+{
+	if (setresuid(0, 0, 0) || setresuid(uid, uid, 0))
+		err(1, "setresuid");
+}
+
 void fill_pattern(void *buf, size_t len, unsigned int seed)
 {
 	unsigned char *byte = buf;

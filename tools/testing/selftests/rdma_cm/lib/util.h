@@ -53,6 +53,8 @@ int klog_count(int fd);
 
 /* Becomes an ordinary user, for good; exits on failure. */
 void become_user(uid_t uid);
+/* Likewise, but act_as(0) undoes it. */
+void act_as(uid_t uid);
 
 /* Fills @buf with bytes that depend on @seed and on their position. */
 void fill_pattern(void *buf, size_t len, unsigned int seed);

@@ -9,14 +9,9 @@
 
 . "$SELFTESTS/lib/ktap.sh"
 . "$SELFTESTS/lib/topology.sh"
+. "$SELFTESTS/lib/programs.sh"
 
-listening() { rdma resource show cm_id | grep -q LISTEN; }
-
-rping_over() {
-	topo_dummy "$1" dummy0 10.0.0.1/24 || return
-	timeout 60 rping -s -a 10.0.0.1 -C 3 -V &
-	wait_for 60 listening && timeout 60 rping -c -a 10.0.0.1 -C 3 -V && wait $!
-}
+rping_over() { topo_dummy "$1" dummy0 10.0.0.1/24 && rping_to 10.0.0.1; }
 
 for type in rxe siw; do
 	ktap_case "rping over $type" rping_over "$type"

@@ -38,9 +38,13 @@ static struct cm_id wildcard_listener(void)
 {
 	static atomic_uint serial;
 	struct cm_id id = ucma_new(RDMA_PS_TCP);
+	int ret;
 
-	while (ucma_bind(id, addr_ip("0.0.0.0", 2000 + serial++ % 20000)))
-		;
+	/* The numbers come round again, to those of listeners that are kept. */
+	do {
+		ret = ucma_bind(id, addr_ip("0.0.0.0", 2000 + serial++ % 20000));
+	} while (ret == -EADDRNOTAVAIL);
+	MUST(ret);
 	MUST(ucma_listen(id, 1));
 	return id;
 }
@@ -116,6 +120,7 @@ TEST(soak)
 		on_steady++;
 		ret = connect_once(flapping, FLAPPING_IP4);
 		ASSERT_NE(-ETIME, ret);
+		ASSERT_NE(-EPROTO, ret);
 		if (ret) {
 			drop_requests(flapping);
 			failed++;

@@ -83,13 +83,13 @@ TEST(only_root_sees_the_failures_of_others)
 	ASSERT_EQ(0, unshare(CLONE_NEWNET));
 	ASSERT_EQ(0, ucma_bind(ucma_new(RDMA_PS_TCP), addr_ip("0.0.0.0", PORT)));
 	fail_bind(ucma_new(RDMA_PS_TCP), 1);
-	become(USER);
+	act_as(USER);
 	ASSERT_GT(0, ucma_bind(ucma_new(RDMA_PS_TCP), addr_ip("0.0.0.0", PORT)));
 
 	EXPECT_EQ(1, tool_count("why"));
 	text = text_at(tool_json("why"), "/0/text");
 	EXPECT_STREQ("Port 7000 is already held.", text);
-	become(0);
+	act_as(0);
 	EXPECT_EQ(2, tool_count("why"));
 	EXPECT_TRUE(contains(tool_text("why uid %d", USER), "held by history_test, pid "));
 }
@@ -130,6 +130,14 @@ TEST(stats_counts_a_connection)
 	EXPECT_EQ(1, samples(before, after, "resolve_route"));
 	EXPECT_EQ(1, samples(before, after, "connect"));
 	EXPECT_TRUE(contains(strstr(tool_text("stats"), "Latency of connect") ?: "", " ####"));
+
+	ASSERT_EQ(0, ucma_disconnect(conn.client));
+	ASSERT_EQ(0, expect_event(conn.server.fd, EV_DISCONNECTED, NULL));
+	ASSERT_EQ(0, ucma_disconnect(conn.server));
+	ASSERT_EQ(0, expect_event(conn.client.fd, EV_DISCONNECTED, NULL));
+	EXPECT_EQ(2, growth(before, tool_json("stats"), "/counters/disconnected"));
+	conn_close(&conn);
+	EXPECT_LE(2, growth(before, tool_json("stats"), "/counters/ids_destroyed"));
 }
 
 TEST(stats_puts_a_slow_connect_in_its_bucket)

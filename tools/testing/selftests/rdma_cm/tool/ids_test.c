@@ -157,13 +157,13 @@ TEST(only_root_sees_the_processes_of_others)
 {
 	struct json_object *json;
 
-	become(USER);
+	act_as(USER);
 	listener_on(RXE_IP4, 1);
 	EXPECT_EQ(getpid(), number_at(tool_json("ids"), "/0/pid"));
-	become(0);
+	act_as(0);
 	EXPECT_EQ(getpid(), number_at(tool_json("ids uid %d", USER), "/0/pid"));
 
-	become(USER + 1);
+	act_as(USER + 1);
 	json = tool_json("ids");
 	EXPECT_EQ(USER, number_at(json, "/0/uid"));
 	EXPECT_STREQ(ABSENT, text_at(json, "/0/pid"));

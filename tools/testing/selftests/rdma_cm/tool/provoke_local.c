@@ -68,7 +68,7 @@ static void pass_id_limit(void)
 	struct cm_id id;
 
 	step(0, file_write(UCM_SYSCTL "max_user_ids", "2"));
-	become(USER);
+	act_as(USER);
 	id = ucma_new(RDMA_PS_TCP);
 	ucma_new(RDMA_PS_TCP);
 	step(-EMFILE, ucma_create(id.fd, TEST_UID, RDMA_PS_TCP, 0, &id));
@@ -79,7 +79,7 @@ static void pass_membership_limit(void)
 	struct cm_id id;
 
 	step(0, file_write(UCM_SYSCTL "max_user_memberships", "1"));
-	become(USER);
+	act_as(USER);
 	id = ucma_new(RDMA_PS_UDP);
 	step(0, ucma_bind(id, addr_ip(RXE_IP4, 0)));
 	step(true, ucma_join(id, addr_ip("239.1.2.3", 0), 0, 1) >= 0);
@@ -104,7 +104,7 @@ static void bind_held_port(void)
 
 static void bind_low_port(void)
 {
-	become(USER);
+	act_as(USER);
 	step(-EACCES, bind_new(addr_ip(RXE_IP4, 80)));
 }
 

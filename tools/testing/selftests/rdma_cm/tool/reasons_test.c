@@ -54,11 +54,12 @@ static bool provoked(const struct provocation *test)
 static bool explained(const struct provocation *test)
 {
 	long seq = number_at(tool_json("why last 1"), "/0/seq"), count;
-	char *name = strdupa(test->name), pointer[64];
+	char *name = strdupa(test->name), pointer[64], traced[64];
 	struct json_object *json;
 
 	for (char *c = name; *c; c++)
 		*c = tolower(*c);
+	snprintf(traced, sizeof(traced), " reason=%s ", test->name);
 	snprintf(pointer, sizeof(pointer), "/failures/%s", name);
 	count = number_at(tool_json("stats"), pointer);
 	step(0, file_write(TRACING "trace", "\n"));
@@ -73,7 +74,7 @@ static bool explained(const struct provocation *test)
 	return contains(text_at(json, "/0/text"), test->says) &&
 	       contains(tool_text("why reason %s last 1", name), text_at(json, "/0/check")) &&
 	       number_at(tool_json("stats"), pointer) > count &&
-	       contains(file_read(TRACING "trace"), "cm_failure");
+	       contains(file_read(TRACING "trace"), traced);
 }
 
 static const struct provocation *case_for(enum rdma_cm_reason reason)

@@ -86,9 +86,3 @@ bool contains(const char *text, const char *part)
 	fflush(stdout);
 	return false;
 }
-
-void become(uid_t uid)
-{
-	if (setresuid(uid, uid, 0))
-		err(1, "setresuid");
-}

@@ -28,7 +28,4 @@ long number_at(struct json_object *json, const char *pointer);
 /* Like strstr(), but prints both when @part is missing. */
 bool contains(const char *text, const char *part);
 
-/* Takes the ids and rights of @uid, in a way that become(0) can undo. */
-void become(uid_t uid);
-
 #endif

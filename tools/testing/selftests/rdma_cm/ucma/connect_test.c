@@ -254,6 +254,9 @@ TEST_F(each, notify_when_established)
 	ASSERT_EQ(0, conn_open(conn, self->listener, NO_ADDR, self->dst));
 	EXPECT_EQ(variant->iwarp ? 0 : -EISCONN, ucma_notify(conn->server, IBV_EVENT_COMM_EST));
 	EXPECT_EQ(variant->iwarp ? 0 : -EINVAL, ucma_notify(conn->server, IBV_EVENT_CQ_ERR));
+	/* On stock this would damage ib_cm; see known-limits.rst. */
+	if (!variant->iwarp && !differs_on_stock("PATH_MIG needs an alternate path"))
+		EXPECT_EQ(-EINVAL, ucma_notify(conn->server, IBV_EVENT_PATH_MIG));
 	EXPECT_FALSE(ucma_pending(conn->server.fd, QUIET_MS));
 }
 

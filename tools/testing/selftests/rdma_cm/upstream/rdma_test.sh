@@ -12,13 +12,15 @@ passes() {
 	modprobe tun || return
 	bash "$1"
 	case $? in
-	0) expect_eq "$(lab-cm which)" "$CM" ;;
+	0) ran=$((ran + 1)) && expect_eq "$(lab-cm which)" "$CM" ;;
 	"$KSFT_SKIP") skip "the script skips itself on this kernel" ;;
 	*) return 1 ;;
 	esac
 }
 
+ran=0
 for script in /src/linux-selftests/rdma/*.sh; do
 	ktap_case "${script##*/}" passes "$script"
 done
+ktap_case "not every script skipped itself" test $ran -gt 0
 ktap_done

@@ -48,13 +48,17 @@ static void restricted_id_never_lands_elsewhere(void)
 	struct rdma_cm_id *second = id_at(&kt_env.second);
 	struct kt_id *k = restricted(second);
 	struct kt_event *e;
+	int err;
 
 	EXPECT_EQ(kt_bind(k, kt_env.server), -ENODEV);
 	EXPECT_EQ(kt_bind(k, kt_env.second), 0);
 
 	k = restricted(second);
-	if (rdma_resolve_addr(k->id, NULL, &kt_need(&kt_env.mute)->sa, 200))
+	err = rdma_resolve_addr(k->id, NULL, &kt_need(&kt_env.mute)->sa, 200);
+	if (err) {
+		EXPECT(!k->id->device && !kt_next(k, 300));
 		return;
+	}
 	e = kt_next(k, KT_DEADLINE_MS);
 	ASSERT(e);
 	EXPECT(e->cm.event == EV(ADDR_ERROR) || k->id->device == second->device);

@@ -262,7 +262,7 @@ static void check_sleeper(u32 event, bool parallel_on_stock)
 
 static void sleeping_in_addr_resolved_delays_no_other_id(void)
 {
-	/* Stock calls this handler from ib_core's queue, which is no longer ordered. */
+	/* Stock calls this handler from ib_core's queue, which on 7.3 is not ordered. */
 	check_sleeper(ON(ADDR_RESOLVED), LINUX_VERSION_MAJOR > 6);
 }
 
