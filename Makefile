@@ -92,7 +92,7 @@ Settings for those:
   KERNEL=6.1        or 6.12 (default) or 7.3
   T=dir/name_test   only these tests: names, folders or patterns
   CASE=name         only this case of a test
-  LONG=1, SHORT=1   add the long tests; run the short suite only
+  LONG=1, SHORT=1   add the slow cases; run the short suite only
   JOBS=n            guests and compilers at a time (default: one for each CPU)
   V=1               show the output of every test
 endef
