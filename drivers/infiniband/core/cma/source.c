@@ -224,13 +224,16 @@ static bool cma_match_fabric(struct cma_id *id, const struct sockaddr_ib *dst,
 bool cma_source_for_gid(struct cma_id *id, const struct sockaddr_ib *dst,
 			struct cma_source *source)
 {
+	struct net_device *own;
 	union cma_addr ip;
 	bool found;
 
 	cma_source_reset(id, source);
 	cma_addr_to_ip((const union cma_addr *)dst, &ip);
 	rcu_read_lock();
-	found = !cma_netdev_with_addr(cma_id_net(id), &ip) && cma_match_fabric(id, dst, source);
+	/* An IPoIB link-local address can equal a GID, but it does not say the P_Key. */
+	own = cma_netdev_with_addr(cma_id_net(id), &ip);
+	found = (!own || own->type == ARPHRD_INFINIBAND) && cma_match_fabric(id, dst, source);
 	rcu_read_unlock();
 	return found;
 }
