@@ -86,19 +86,28 @@ TEST(peer_gives_up)
 	EXPECT_EQ(3, ucma_destroy(listener));
 }
 
-/* siw does not say when the sender of an unanswered request leaves: accept finds out. */
+/* A siw client cannot leave before it is answered, so a TCP socket plays one. */
 TEST(peer_gives_up_on_siw)
 {
+	static const char mpa_request[20] = "MPA ID Req Frame\0\1";
+	int quitter = socket(AF_INET, SOCK_STREAM, 0);
 	struct cm_id listener;
+	const __u8 next = 1;
+	union addr dst;
 
 	if (stock_has_no_queue(_metadata))
 		return;
-	listener = crowded(_metadata, SIW_IP4, SIW_IP4, 2);
-	ASSERT_EQ(0, run("ss -K -tn sport = %u >/dev/null", addr_port(ucma_src(conns[1].client))));
-	ASSERT_TRUE(ucma_pending(conns[1].client.fd, DEADLINE_MS));
+	listener = crowded(_metadata, SIW_IP4, SIW_IP4, 0);
+	dst = ucma_src(listener);
+	ASSERT_EQ(0, connect(quitter, &dst.sa, addr_size(dst)));
+	ASSERT_EQ(sizeof(mpa_request), write(quitter, mpa_request, sizeof(mpa_request)));
+	ASSERT_TRUE(WAIT_FOR(held_requests() == 1));
+	close(quitter);
+	ASSERT_EQ(0, conn_start_with(&conns[next], dst, &next, 1));
+	ASSERT_TRUE(WAIT_FOR(held_requests() == 2));
 	EXPECT_EQ(0, conn_serve(conns, listener));
-	EXPECT_GT(0, conn_serve(conns, listener));
-	EXPECT_EQ(2, conn_serve(conns, listener));
+	EXPECT_EQ(next, conn_serve(conns, listener));
+	EXPECT_EQ(2, ucma_destroy(listener));
 }
 
 TEST_F(each, listener_goes_away)
