@@ -51,7 +51,7 @@ crash() {
 	local status keepalive=/proc/sys/net/rdma_cm/keepalive_ms
 
 	next_port
-	[[ $CM != ours ]] || put 3000 $keepalive
+	[[ $CM != ours ]] || put 3000 "$keepalive"
 	there nvme_target_start 0.0.0.0 "$PORT" &&
 		nvme_attach "${ADDRESS[there]}" "$PORT" --nr-io-queues=1 --reconnect-delay=1 &&
 		peer-crash && { wait_for 5 nvme_state_is connecting || true; } &&
@@ -60,7 +60,7 @@ crash() {
 		wait_for "$DEADLINE" nvme_state_is live &&
 		[[ $CM != ours || $(rdmacm why reason peer_silent last 1) == *"dev=$1_eth0"* ]]
 	status=$?
-	[[ $CM != ours ]] || put 0 $keepalive
+	[[ $CM != ours ]] || put 0 "$keepalive"
 	nvme_detach
 	there nvme_target_stop
 	return "$status"
