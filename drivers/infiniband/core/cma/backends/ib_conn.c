@@ -57,8 +57,9 @@ static int cma_ib_connect(struct cma_id *id, const struct rdma_conn_param *param
 {
 	const struct rdma_route *route = &id->pub.route;
 	u8 data[IB_CM_REQ_PRIVATE_DATA_SIZE] = {};
+	struct sa_path_rec path = *route->path_rec;
 	struct ib_cm_req_param req = {
-		.primary_path = route->path_rec,
+		.primary_path = &path,
 		.primary_path_inbound = route->path_rec_inbound,
 		.primary_path_outbound = route->path_rec_outbound,
 		.ppath_sgid_attr = route->addr.dev_addr.sgid_attr,
@@ -84,6 +85,8 @@ static int cma_ib_connect(struct cma_id *id, const struct rdma_conn_param *param
 
 	if (err)
 		return err;
+	/* A user can choose this, and ib_cm shifts by it unchecked. */
+	path.packet_life_time = min_t(u8, path.packet_life_time, CMA_IB_TIME_MAX);
 	lower = ib_create_cm_id(id->pub.device, cma_ib_callback, id);
 	if (IS_ERR(lower))
 		return cma_fail(id, RDMA_CM_R_NO_MEMORY, PTR_ERR(lower));

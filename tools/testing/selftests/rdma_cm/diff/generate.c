@@ -145,7 +145,8 @@ static void fill_arguments(struct step *step)
 		break;
 	case OP_OPTION:
 		arg[0] = below(5);
-		arg[1] = ONE_OF(0, 1, 1, 14, 0x68);
+		/* On stock an ACK timeout above 31 can overflow a shift in ib_cm. */
+		arg[1] = ONE_OF(0, 1, 1, 14, 0x18);
 		arg[2] = chance(5) ? below(9) : arg[0] == 1 || arg[0] == 2 ? 4 : 1;
 		break;
 	case OP_SET_PATH:

@@ -9,7 +9,7 @@
  * A refused command must work when repeated, and an accepted one must end in an
  * event. Leaks are left to kmemleak. The devices are those of stress_topo().
  *
- * lab: ours kernels=debug
+ * lab: ours kernels=debug timeout=900
  */
 #include <err.h>
 #include <fcntl.h>
@@ -24,6 +24,7 @@
 #define FAIL_NTH	"/proc/thread-self/fail-nth"
 #define SHALLOW		6	/* frames: the allocator, a helper and its caller */
 #define DEEP		32
+#define SWEEP_S		900
 
 #define SET(name, value) MUST(file_write(FAILSLAB name, "%lu", (unsigned long)(value)))
 
@@ -195,14 +196,14 @@ static const struct scenario {
 /* Limits failures to stacks with a function of @module in their top @depth frames. */
 static void filter(const char *module, int depth)
 {
-	const char *range;
-	unsigned long start, end;
+	const char *size = run_output("size -A $MODULES/%s.ko | sed -n 's/^.text  *//p'", module);
+	const char *text = file_read("/sys/module/%s/sections/.text", module);
+	unsigned long start = strtoul(text ?: "", NULL, 0);
 
-	range = run_output("grep -i ' t .*\\[%s]$' /proc/kallsyms | sort | sed '1b; $!d'", module);
-	if (!range || sscanf(range, "%lx%*[^\n]%lx", &start, &end) != 2 || !start)
+	if (!start || !size)
 		errx(1, "cannot find the text of %s", module);
 	SET("require-start", start);
-	SET("require-end", end + 4096);
+	SET("require-end", start + atol(size));
 	SET("stacktrace-depth", depth);
 	SET("ignore-gfp-wait", 0);
 	SET("verbose", 0);
@@ -240,13 +241,14 @@ static bool fail_in_any_thread(const struct scenario *scenario, unsigned int nth
 static void sweep(bool (*inject)(const struct scenario *scenario, unsigned int nth))
 {
 	for (size_t i = 0; i < ARRAY_SIZE(scenarios); i++) {
+		long start = now_ms();
 		unsigned int nth = 1;
 
-		printf("# %s: ", scenarios[i].name);
-		fflush(stdout);
 		while (inject(&scenarios[i], nth))
 			nth++;
-		printf("%u allocations failed in turn\n", nth - 1);
+		printf("# %s: %u allocations failed in turn, in %ld ms\n", scenarios[i].name,
+		       nth - 1, now_ms() - start);
+		fflush(stdout);
 		MUST(nth == 1);
 	}
 	MUST(!no_ids_left());
@@ -263,19 +265,19 @@ FIXTURE_TEARDOWN_PARENT(fault)
 	SET("require-end", ULONG_MAX);
 }
 
-TEST_F(fault, in_system_calls)
+TEST_F_TIMEOUT(fault, in_system_calls, SWEEP_S)
 {
 	filter("rdma_ucm", DEEP);
 	sweep(fail_in_this_thread);
 }
 
-TEST_F(fault, in_rdma_cm)
+TEST_F_TIMEOUT(fault, in_rdma_cm, SWEEP_S)
 {
 	filter("rdma_cm", SHALLOW);
 	sweep(fail_in_any_thread);
 }
 
-TEST_F(fault, in_rdma_ucm)
+TEST_F_TIMEOUT(fault, in_rdma_ucm, SWEEP_S)
 {
 	filter("rdma_ucm", SHALLOW);
 	sweep(fail_in_any_thread);
@@ -283,6 +285,8 @@ TEST_F(fault, in_rdma_ucm)
 
 static void build(void)
 {
+	/* fail-nth also counts these, unless a filter that matches nothing keeps them out. */
+	MUST(run("cd /sys/kernel/debug && echo 0 | tee fail_*/require-end fail_*/stacktrace-depth"));
 	stress_topo();
 	topo_dummy("siw1_net", 4);
 }

@@ -86,6 +86,19 @@ TEST(ack_timeout_option)
 	EXPECT_EQ(9, ack_timeout(conn.server));
 }
 
+/* On a kernel with UBSAN, stock fails this with a report from ib_cm. */
+TEST(huge_ack_timeout_stays_out_of_the_log)
+{
+	struct cm_id listener = listener_new(RDMA_PS_TCP, RXE_IP4, 0);
+	struct conn conn = { .client = ucma_new(RDMA_PS_TCP) };
+	__u8 timeout = DIFFERS("the packet life time is bounded", 255, 31);
+	int klog = klog_open();
+
+	ASSERT_EQ(0, ucma_set_u8(conn.client, RDMA_OPTION_ID, RDMA_OPTION_ID_ACK_TIMEOUT, timeout));
+	EXPECT_EQ(0, conn_open(&conn, listener, NO_ADDR, ucma_src(listener)));
+	EXPECT_EQ(0, klog_count(klog));
+}
+
 FIXTURE(configfs) {
 	struct cm_id listener;
 };
