@@ -80,8 +80,6 @@ not_iwarp() {
 
 need_modules nvmet-rdma nvme-rdma
 for type in rxe siw; do
-	# siw loses a first message that follows its reply too closely; see known-limits.rst.
-	[[ $type != siw ]] || tc qdisc add dev eth0 root netem delay 50ms || exit 1
 	there prepare $type && here prepare $type || exit 1
 	ktap_case "rping to the peer on $type" ping_pong there here
 	ktap_case "rping from the peer on $type" ping_pong here there
