@@ -8,6 +8,7 @@
 set -eu -o pipefail
 shopt -s inherit_errexit
 . "$SELFTESTS/lib/topology.sh"
+. "$SELFTESTS/lib/programs.sh"
 
 ADDRESS=192.0.2.1
 transport='' port=7000
@@ -59,20 +60,24 @@ parallel() {
 	done | sort -g -k 2 | tail -n 1
 }
 
-listening() { rdma resource show cm_id | grep -q "LISTEN.*:$1 "; }
-
 # cmtime_pairs PAIRS: cmtime's own sum of its steps. With more than 32 QPs in a
 # process, siw's library meets the mmap offset that storm.c has to avoid.
 cmtime_pairs() {
-	local n servers=() connections=100
-	[[ $transport != siw ]] || connections=32
+	local n servers=() each=100 client=cmtime_client ready=cm_listens options=()
+	[[ $transport != siw ]] || each=32
+	each=$(((each + $1 - 1) / $1))
+	if cmtime_is_new; then
+		[[ $transport != siw ]] || return 0
+		client=new_cmtime_client ready=tcp_listens
+	fi
 	for ((n = 0; n < $1; n++)); do
-		cmtime -b $ADDRESS -p $((port + n)) >/dev/null &
+		[[ $client == cmtime_client ]] || options=(-c "$each" -q $(((port + n) * 1000)))
+		cmtime -b $ADDRESS -p $((port + n)) "${options[@]}" >/dev/null &
 		servers+=($!)
-		until listening $((port + n)); do kill -0 $!; done
+		until $ready $((port + n)); do kill -0 $!; done
 	done
-	parallel "$1" cmtime_client $(((connections + $1 - 1) / $1))
-	kill "${servers[@]}"
+	parallel "$1" $client $each
+	[[ $client != cmtime_client ]] || kill "${servers[@]}"
 	wait
 }
 
@@ -81,6 +86,12 @@ cmtime_client() {
 		/error|fail/ { print > "/dev/stderr"; exit 1 }
 		NF == 2 && $2 ~ /\./ { sum += $2 }
 		END { if (!sum) exit 1; print "total", sum }'
+}
+
+# Its first table is the one with real QPs.
+new_cmtime_client() {
+	timeout 300 cmtime -s $ADDRESS -c "$1" -t 60000 -p "$2" -q $(($2 * 1000 + 500)) |
+		awk '/^full connect/ && !seen++ { print "total", $4 / 1000 }'
 }
 
 lifecycle_share() { cm_bench lifecycle "$1" | awk -v n="$1" '{ print $1, $2 * n / 1e6 }'; }

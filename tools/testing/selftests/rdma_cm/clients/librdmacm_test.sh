@@ -20,10 +20,17 @@ run_udaddy() {
 	pair "cm_listens 7174" "udaddy -b $1 -c 2" "udaddy -s $1 -c 2"
 }
 
+run_new_cmtime() {
+	[[ $1 != "${IP4[siw]}" ]] || { skip "on stock too, its TCP port keeps siw out"; return; }
+	pair "tcp_listens $PORT" "cmtime -b $1 -p $PORT -c 20 -q 1000" \
+		"cmtime -s $1 -p $PORT -c 20 -q 2000"
+}
+
 # The server never exits, and the client prints failures without failing.
 run_cmtime() {
 	local output
 
+	! cmtime_is_new || { run_new_cmtime "$1"; return; }
 	serve "cm_listens $PORT" "cmtime -b $1 -p $PORT" || return
 	output=$(timeout "$DEADLINE" cmtime -s "$1" -p "$PORT" -c 20 2>&1) || output+=" failure"
 	stop_server

@@ -25,8 +25,8 @@ start_nfsd() {
 		return
 	defer stop_nfsd
 	# Version 4 alone needs no rpcbind.
-	put $'-3\n' $NFSD/versions && put $'rdma 20049\n' $NFSD/portlist &&
-		put $'10\n' $NFSD/nfsv4gracetime && put $'2\n' $NFSD/threads || return
+	put $'-3\n' $NFSD/versions && put $'10\n' $NFSD/nfsv4gracetime &&
+		put $'rdma 20049\n' $NFSD/portlist && put $'2\n' $NFSD/threads || return
 	# Without client tracking this is refused, and the client sits out the grace time.
 	put Y $NFSD/v4_end_grace >/dev/null 2>&1 || true
 }

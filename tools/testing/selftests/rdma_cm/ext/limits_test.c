@@ -220,24 +220,41 @@ TEST_F(cgroup, ids_events_and_memberships)
 	TH_LOG("%ld bytes a membership with its event", charged_each(before, joins));
 }
 
+static struct cm_id listener_in_cgroup(__u32 backlog)
+{
+	struct cm_id listener;
+
+	if (file_write(CGROUP "/cgroup.procs", "0"))
+		abort();
+	listener = listener_new(RDMA_PS_UDP, RXE_IP4, backlog);
+	if (file_write("/sys/fs/cgroup/cgroup.procs", "0"))
+		abort();
+	return listener;
+}
+
+/*
+ * Newer kernels let only so many requests be unanswered at their sender. A UD
+ * client can leave without a word, and its request stays.
+ */
+static int leave_a_request(struct cm_id listener)
+{
+	struct conn conn = { .client = ucma_new(RDMA_PS_UDP) };
+	int ret = conn_start(&conn, NO_ADDR, ucma_src(listener));
+
+	close(conn.client.fd);
+	return ret;
+}
+
 /* These are allocated in a worker, which is in no cgroup of the listener's. */
 TEST_F(cgroup, requests_are_charged_to_the_listener)
 {
 	bool ours = !differs_on_stock("requests are charged to the listener's cgroup");
-	struct cm_id listener;
-	long before;
-	int fd;
+	struct cm_id listener = listener_in_cgroup(0);
+	long before = file_read_long(CGROUP "/memory.current");
 
-	ASSERT_EQ(0, file_write(CGROUP "/cgroup.procs", "0"));
-	listener = listener_new(RDMA_PS_TCP, RXE_IP4, 0);
-	ASSERT_EQ(0, file_write("/sys/fs/cgroup/cgroup.procs", "0"));
-	before = file_read_long(CGROUP "/memory.current");
-	fd = ucma_open();
 	for (int i = 0; i < MANY / 2; i++) {
-		struct conn conn = { .client = ucma_new_on(fd, RDMA_PS_TCP) };
-
-		ASSERT_EQ(0, conn_start(&conn, NO_ADDR, ucma_src(listener)));
-		ASSERT_EQ(0, conn_take(&conn, listener));
+		ASSERT_EQ(0, leave_a_request(listener));
+		ASSERT_EQ(EV_CONNECT_REQUEST, ucma_next(listener.fd, NULL));
 	}
 	EXPECT_EQ(ours, charged_each(before, MANY / 2) > 500);
 	TH_LOG("%ld bytes a request", charged_each(before, MANY / 2));
@@ -245,23 +262,17 @@ TEST_F(cgroup, requests_are_charged_to_the_listener)
 
 TEST_F(cgroup, held_requests_are_charged_too)
 {
-	struct cm_id listener;
-	long before;
-	int fd;
+	struct cm_id listener = listener_in_cgroup(1);
+	long before = file_read_long(CGROUP "/memory.current");
 
 	if (stock_has_no_caps(_metadata))
 		return;
-	ASSERT_EQ(0, file_write(CGROUP "/cgroup.procs", "0"));
-	listener = listener_new(RDMA_PS_TCP, RXE_IP4, 1);
-	ASSERT_EQ(0, file_write("/sys/fs/cgroup/cgroup.procs", "0"));
-	before = file_read_long(CGROUP "/memory.current");
-	fd = ucma_open();
 	for (int i = 0; i <= MANY / 2; i++) {
-		struct conn conn = { .client = ucma_new_on(fd, RDMA_PS_TCP) };
-
-		ASSERT_EQ(0, conn_start(&conn, NO_ADDR, ucma_src(listener)));
+		ASSERT_EQ(0, leave_a_request(listener));
+		/* Nothing repeats a request that a full receive queue drops. */
+		if (i % 50 == 0)
+			ASSERT_TRUE(WAIT_FOR(held_requests() == i));
 	}
-	ASSERT_TRUE(WAIT_FOR(held_requests() == MANY / 2));
 	EXPECT_LT(500, charged_each(before, MANY / 2));
 }
 

@@ -136,7 +136,8 @@ TEST_F(service, no_flags_ask_for_any_service)
 TEST_F(service, silent_sa)
 {
 	ibsim_set("service/delay_ms", IBSIM_HOLD);
-	EXPECT_EQ(-ETIMEDOUT, found(self->id, BY_NAME, 0, "single"));
+	ASSERT_EQ(0, look_up(self->id, BY_NAME, 0, "single"));
+	EXPECT_EQ(-ETIMEDOUT, expect_event(self->id.fd, EV_ADDRINFO_ERROR, NULL));
 }
 
 TEST_F(service, refused_commands)

@@ -38,6 +38,10 @@ pair() {
 	wait "$SERVER"
 }
 
+# Newer cmtime ends with a round on made-up QP numbers, which must differ between
+# its ends. It also takes the TCP port of its listener, which siw needs.
+cmtime_is_new() { [[ $(cmtime -h 2>&1) == *base_qpn* ]]; }
+
 # rping_to ADDRESS [OPTION...]: both ends in this guest, comparing the data.
 rping_to() {
 	local options

@@ -49,6 +49,7 @@ const char *tool_text(const char *fmt, ...)
 
 struct json_object *tool_json(const char *fmt, ...)
 {
+	int flags = JSON_TOKENER_STRICT | JSON_TOKENER_VALIDATE_UTF8;
 	struct json_tokener *tokener = json_tokener_new();
 	struct json_object *json;
 	const char *text;
@@ -58,7 +59,11 @@ struct json_object *tool_json(const char *fmt, ...)
 	text = run_tool("-j", fmt, ap);
 	va_end(ap);
 
-	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT | JSON_TOKENER_VALIDATE_UTF8);
+	/* In strict mode json-c 0.18 takes every byte above 127 for a control character. */
+	for (const char *c = text; *c; c++)
+		if (*c & 0x80)
+			flags &= ~JSON_TOKENER_STRICT;
+	json_tokener_set_flags(tokener, flags);
 	json = json_tokener_parse_ex(tokener, text, -1);
 	if (!json)
 		errx(1, "\"rdmacm -j %s\" gave status %d and no JSON: %s", fmt, tool_status, text);
