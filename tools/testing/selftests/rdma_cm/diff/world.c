@@ -57,6 +57,27 @@ static void build_mixed(void)
 	ibsim_load();
 }
 
+/* IPoIB may drop a first solicitation, and the next comes from a timer, at no certain step. */
+static void pin_neighbour(const char *ip, const char *near, const char *far)
+{
+	const char *link = run_output("ip netns exec %s cat /sys/class/net/%s/address",
+				      IBSIM_FAR, far);
+
+	if (!link)
+		errx(1, "cannot read the address of %s", far);
+	topo_ip("neighbour replace %s dev %s lladdr %s", ip, near, link);
+}
+
+static void build_ipoib(void)
+{
+	ibsim_load_ipoib();
+	pin_neighbour(IB_FAR_IP4, "ib0", "ib2");
+	pin_neighbour(IB_FAR_IP6, "ib0", "ib2");
+	pin_neighbour("fe80::8:2", "ib0", "ib2");
+	pin_neighbour("10.9.0.2", "ib0.8001", "ib2.8001");
+	pin_neighbour("10.10.0.2", "ib1", "ib3");
+}
+
 const struct world worlds[] = {
 	{
 		.name = "rxe",
@@ -86,7 +107,7 @@ const struct world worlds[] = {
 		.other_hosts = HOSTS("@fe80::200:0:9:9", "@fec0::1", "@fe80::200:0:2:101"),
 	}, {
 		.name = "ipoib",
-		.build = ibsim_load_ipoib,
+		.build = build_ipoib,
 		.simulated = true,
 		.links = LINKS({ IB_NEAR_IP4, IB_FAR_IP4, "0.0.0.0", true },
 			       { IB_NEAR_IP6, IB_FAR_IP6, "::", true },

@@ -286,7 +286,10 @@ TEST_F_TIMEOUT(fault, in_rdma_ucm, SWEEP_S)
 static void build(void)
 {
 	/* fail-nth also counts these, unless a filter that matches nothing keeps them out. */
-	MUST(run("cd /sys/kernel/debug && echo 0 | tee fail_*/require-end fail_*/stacktrace-depth"));
+	MUST(run("cd /sys/kernel/debug && echo 0 | tee %s >/dev/null",
+		 "fail_*/require-end fail_*/stacktrace-depth"));
+	/* iw_cm makes one allocation for each request that a listener may hold. */
+	topo_sysctl("/proc/sys/net/rdma_ucm/max_overflow", 1);
 	stress_topo();
 	topo_dummy("siw1_net", 4);
 }
