@@ -3,7 +3,7 @@
  * Each allocation of a scenario fails in turn, until a run passes untouched.
  *
  *   in_system_calls:  fail-nth, for all that is allocated under our write(),
- *                     by the layers below too
+ *                     by the layers below too, except siw
  *   in_MODULE:        failslab, for what that module allocates, in any thread
  *
  * A refused command must work when repeated, and an accepted one must end in an
@@ -22,6 +22,8 @@
 
 #define FAILSLAB	"/sys/kernel/debug/failslab/"
 #define FAIL_NTH	"/proc/thread-self/fail-nth"
+#define TEXT_SIZE	\
+	"size -A $(ls $MODULES/%1$s.ko 2>&- || modinfo -n %1$s) | sed -n 's/^.text  *//p'"
 #define SHALLOW		6	/* frames: the allocator, a helper and its caller */
 #define DEEP		32
 #define SWEEP_S		900
@@ -193,17 +195,25 @@ static const struct scenario {
 	{ "hotplug", hotplug },
 };
 
-/* Limits failures to stacks with a function of @module in their top @depth frames. */
-static void filter(const char *module, int depth)
+/* Sets failslab's range @which, "require" or "reject", to the code of @module. */
+static void set_range(const char *which, const char *module)
 {
-	const char *size = run_output("size -A $MODULES/%s.ko | sed -n 's/^.text  *//p'", module);
+	const char *size = run_output(TEXT_SIZE, module);
 	const char *text = file_read("/sys/module/%s/sections/.text", module);
 	unsigned long start = strtoul(text ?: "", NULL, 0);
 
 	if (!start || !size)
 		errx(1, "cannot find the text of %s", module);
-	SET("require-start", start);
-	SET("require-end", start + atol(size));
+	MUST(run("cd %2$s && echo %3$lu >%1$s-start && echo %4$lu >%1$s-end", which, FAILSLAB,
+		 start, start + atol(size)));
+}
+
+/* Limits failures to stacks with a function of @module in their top @depth frames. */
+static void filter(const char *module, int depth)
+{
+	set_range("require", module);
+	/* A siw connect that fails halfway can free the peer's listener; see known-limits.rst. */
+	set_range("reject", "siw");
 	SET("stacktrace-depth", depth);
 	SET("ignore-gfp-wait", 0);
 	SET("verbose", 0);
@@ -261,12 +271,16 @@ FIXTURE_SETUP(fault) {}
 FIXTURE_TEARDOWN_PARENT(fault)
 {
 	SET("probability", 0);
+	SET("reject-end", 0);
+	SET("reject-start", 0);
 	SET("require-start", 0);
 	SET("require-end", ULONG_MAX);
 }
 
 TEST_F_TIMEOUT(fault, in_system_calls, SWEEP_S)
 {
+	if (!long_run())
+		SKIP(return, "takes minutes, for the allocations of other modules; set LONG=1");
 	filter("rdma_ucm", DEEP);
 	sweep(fail_in_this_thread);
 }
