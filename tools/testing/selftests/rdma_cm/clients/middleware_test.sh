@@ -7,9 +7,10 @@
 # shellcheck source=tools/testing/selftests/rdma_cm/clients/common.sh
 . "$SELFTESTS/clients/common.sh"
 
-# perftest TYPE PROGRAM
+# perftest TYPE PROGRAM. Its client dials a second listener without waiting for it.
+# On one CPU the server, which has far less to do, is there first.
 perftest() {
-	local command="$2 -R -F -d ${DEVICE[$1]} -p $PORT -n 20 -s 4096"
+	local command="taskset -c 0 $2 -R -F -d ${DEVICE[$1]} -p $PORT -n 20 -s 4096"
 
 	pair "cm_listens $PORT" "$command" "$command ${IP4[$1]}"
 }

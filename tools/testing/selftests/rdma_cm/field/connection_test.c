@@ -37,6 +37,9 @@ TEST_F(each, link_down_is_not_reported)
 	EXPECT_FALSE(ucma_pending(conn->client.fd, 1000));
 	topo_ip("link set flaps carrier on");
 	EXPECT_EQ(0, conn_transfer(conn));
+	/* On 6.1, siw itself ends the connections of a netdev that is set down. */
+	if (variant->iwarp)
+		return;
 	topo_ip("link set flaps down");
 	EXPECT_FALSE(ucma_pending(conn->client.fd, 1000));
 	EXPECT_FALSE(ucma_pending(conn->server.fd, 0));

@@ -179,25 +179,27 @@ static FILE *start_monitor(const char *command)
 
 TEST(monitor_follows_a_connection)
 {
-	static const char *const states[] = {
-		"bound", "addr_query", "addr_resolved", "route_query", "route_resolved",
-		"connecting", "requested", "established", "established",
-	};
 	FILE *pipe = start_monitor("exec timeout 60 rdmacm -j monitor dst " RXE_IP4 " count 9");
 	struct cm_id listener = ucma_new(RDMA_PS_TCP);
 	struct conn conn = {};
-	char line[1024];
+	char line[1024], states[2][256] = {};
+	long client = 0;
 
 	ASSERT_EQ(0, listen_on(listener, addr_ip(RXE_IP4, PORT), 1));
 	ASSERT_EQ(0, conn_open(&conn, listener, NO_ADDR, addr_ip(RXE_IP4, PORT)));
-	for (int i = 0; i < ARRAY_SIZE(states); i++) {
-		struct json_object *json;
+	/* Only the changes of one id have an order. */
+	while (fgets(line, sizeof(line), pipe)) {
+		struct json_object *json = json_tokener_parse(line);
+		char *seen;
 
-		ASSERT_NE(NULL, fgets(line, sizeof(line), pipe));
-		json = json_tokener_parse(line);
-		EXPECT_STREQ(states[i], text_at(json, "/state"));
+		client = client ?: number_at(json, "/id");
+		seen = states[number_at(json, "/id") != client];
+		sprintf(seen + strlen(seen), "%s ", text_at(json, "/state"));
 		EXPECT_STREQ(ABSENT, text_at(json, "/pid"));
 	}
+	EXPECT_STREQ("bound addr_query addr_resolved route_query route_resolved connecting established ",
+		     states[0]);
+	EXPECT_STREQ("requested established ", states[1]);
 	EXPECT_EQ(0, pclose(pipe));
 }
 
