@@ -50,7 +50,12 @@ static void switch_to(const char *cm)
 static void run_batch(struct batch *batch)
 {
 	for (int side = 0; side < 2; side++) {
+		struct trace warm_up = {};
+
 		switch_to(side ? batch->cm : "stock");
+		/* Work left from building the world, or a cold page, would pass for rest. */
+		replay(batch->world, &batch->seqs[0], &warm_up);
+		trace_free(&warm_up);
 		batch->traces[side] = allocate(batch->count, sizeof(struct trace));
 		for (unsigned int i = 0; i < batch->count; i++)
 			replay(batch->world, &batch->seqs[i], &batch->traces[side][i]);
