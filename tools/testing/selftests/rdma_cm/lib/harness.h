@@ -7,9 +7,9 @@
 
 #include "topo.h"
 
-/* Longer than DEADLINE_MS, so that a missing event fails on its own line. */
+/* Leave the limit to the program's "lab: timeout", which grows with LONG=1 and KASAN. */
 #undef TEST_TIMEOUT_DEFAULT
-#define TEST_TIMEOUT_DEFAULT 180
+#define TEST_TIMEOUT_DEFAULT 86400
 
 /* Replaces TEST_HARNESS_MAIN: calls @build first, and removes what it made at exit. */
 #define TEST_MAIN_WITH(build)				\

@@ -8,7 +8,7 @@
  *
  * The scenarios are in scenario.c. Leaks are left to kmemleak.
  *
- * lab: ours kernels=debug timeout=900
+ * lab: ours kernels=debug
  */
 #include <err.h>
 #include <limits.h>
@@ -23,7 +23,6 @@
 	"size -A $(ls $MODULES/%1$s.ko 2>&- || modinfo -n %1$s) | sed -n 's/^.text  *//p'"
 #define SHALLOW		6	/* frames: the allocator, a helper and its caller */
 #define DEEP		32
-#define SWEEP_S		900
 
 #define SET(name, value) MUST(file_write(FAILSLAB name, "%lu", (unsigned long)(value)))
 
@@ -112,7 +111,7 @@ FIXTURE_TEARDOWN_PARENT(fault)
 	SET("require-end", ULONG_MAX);
 }
 
-TEST_F_TIMEOUT(fault, in_system_calls, SWEEP_S)
+TEST_F(fault, in_system_calls)
 {
 	if (!long_run())
 		SKIP(return, "takes minutes, for the allocations of other modules; set LONG=1");
@@ -120,13 +119,13 @@ TEST_F_TIMEOUT(fault, in_system_calls, SWEEP_S)
 	sweep(fail_in_this_thread);
 }
 
-TEST_F_TIMEOUT(fault, in_rdma_cm, SWEEP_S)
+TEST_F(fault, in_rdma_cm)
 {
 	filter("rdma_cm", SHALLOW);
 	sweep(fail_in_any_thread);
 }
 
-TEST_F_TIMEOUT(fault, in_rdma_ucm, SWEEP_S)
+TEST_F(fault, in_rdma_ucm)
 {
 	filter("rdma_ucm", SHALLOW);
 	sweep(fail_in_any_thread);
