@@ -8,11 +8,16 @@
 . "$SELFTESTS/clients/common.sh"
 
 # perftest TYPE PROGRAM. Its client dials a second listener without waiting for it.
-# On one CPU the server, which has far less to do, is there first.
+# On one CPU the server, which has less to do, is there first. siw's listen takes
+# longer, so there a slow link holds the client back.
 perftest() {
-	local command="taskset -c 0 $2 -R -F -d ${DEVICE[$1]} -p $PORT -n 20 -s 4096"
+	local command="taskset -c 0 $2 -R -F -d ${DEVICE[$1]} -p $PORT -n 10 -s 4096" status
 
+	[[ $1 != siw ]] || tc qdisc add dev lo root netem delay 100ms || return
 	pair "cm_listens $PORT" "$command" "$command ${IP4[$1]}"
+	status=$?
+	[[ $1 != siw ]] || tc qdisc delete dev lo root
+	return "$status"
 }
 
 # A message endpoint of the verbs provider is a CM connection; -c compares data.

@@ -33,6 +33,10 @@ restart_target() {
 under_io() {
 	local type status=0
 
+	if [[ $1 == *' '* && ! -e /sys/module/nvme_core/parameters/multipath ]]; then
+		skip "this kernel has no NVMe multipath"
+		return
+	fi
 	next_port
 	nvme_target_start 0.0.0.0 "$PORT" || status=1
 	for type in $1; do
