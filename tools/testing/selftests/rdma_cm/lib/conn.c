@@ -81,11 +81,12 @@ __u32 fake_qpn(void)
 	return 0x10000 + __atomic_add_fetch(&last, 1, __ATOMIC_RELAXED) % 0xfe0000;
 }
 
+/* An id whose device has gone passes for one with a path: its next command says so. */
 static bool has_path(struct cm_id id)
 {
 	struct rdma_ucm_query_path_resp resp = {};
 
-	return !ucma_query(id, RDMA_USER_CM_QUERY_PATH, &resp, sizeof(resp)) && resp.num_paths;
+	return ucma_query(id, RDMA_USER_CM_QUERY_PATH, &resp, sizeof(resp)) || resp.num_paths;
 }
 
 static __u32 end_qpn(struct cm_id id, struct qp **qp, enum ibv_qp_type type)

@@ -13,9 +13,6 @@
 #include "harness.h"
 #include "stress.h"
 
-#undef TEST_TIMEOUT_DEFAULT
-#define TEST_TIMEOUT_DEFAULT 7000
-
 #define FLAPPING_IP4	"10.4.0.1"
 #define KEPT		16
 
