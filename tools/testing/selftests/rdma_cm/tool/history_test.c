@@ -179,6 +179,8 @@ static FILE *start_monitor(const char *command)
 
 TEST(monitor_follows_a_connection)
 {
+	const char *active =
+		"bound addr_query addr_resolved route_query route_resolved connecting established ";
 	FILE *pipe = start_monitor("exec timeout 60 rdmacm -j monitor dst " RXE_IP4 " count 9");
 	struct cm_id listener = ucma_new(RDMA_PS_TCP);
 	struct conn conn = {};
@@ -197,8 +199,7 @@ TEST(monitor_follows_a_connection)
 		sprintf(seen + strlen(seen), "%s ", text_at(json, "/state"));
 		EXPECT_STREQ(ABSENT, text_at(json, "/pid"));
 	}
-	EXPECT_STREQ("bound addr_query addr_resolved route_query route_resolved connecting established ",
-		     states[0]);
+	EXPECT_STREQ(active, states[0]);
 	EXPECT_STREQ("requested established ", states[1]);
 	EXPECT_EQ(0, pclose(pipe));
 }
