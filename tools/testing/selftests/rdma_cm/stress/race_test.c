@@ -179,6 +179,9 @@ RACE(siw_disconnected) {{ SIW, EV_DISCONNECTED, set_established, do_hang_up }};
 
 TEST_F(race, destroy_close_migrate)
 {
+	if (variant->kind.iw && variant->kind.event == EV_CONNECT_REQUEST &&
+	    !strcmp(getenv("KERNEL") ?: "", "debug"))
+		SKIP(return, "closing a siw listener under a request draws reports on siw itself");
 	sweep(&variant->kind);
 }
 
