@@ -23,7 +23,7 @@ topo_rdma() {
 	local device=$1_$2 try
 
 	# On older kernels neither driver pulls in the checksum that it needs.
-	modprobe -qa crc32_generic crc32c_generic
+	modprobe -qa crc32_generic crc32c_generic || true
 	modprobe "${1/rxe/rdma_rxe}" && rdma link add "$device" type "$1" netdev "$2" || return
 	topo_devices+=("$device")
 	for ((try = 0; try < 600; try++)); do
