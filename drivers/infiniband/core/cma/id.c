@@ -9,6 +9,8 @@
 #include "user.h"
 
 static struct kmem_cache *cma_id_cache;
+/* A client may destroy its listener under a lock that a child's later events take. */
+static struct lock_class_key cma_child_handler_key;
 
 /* Takes its own references on @net and on what @owner holds. */
 static struct cma_id *cma_id_alloc(struct net *net, const struct cma_owner *owner)
@@ -149,6 +151,7 @@ struct cma_id *cma_id_create_child(struct cma_id *listener, enum ib_qp_type qp_t
 
 	if (!id)
 		return NULL;
+	lockdep_set_class(&id->handler_lock, &cma_child_handler_key);
 	id->pub.event_handler = listener->pub.event_handler;
 	id->pub.context = listener->pub.context;
 	id->pub.ps = listener->pub.ps;

@@ -285,8 +285,7 @@ int cma_listen_serve(struct cma_id *id, struct cma_request *req,
 	struct mutex *gate = ep ? &ep->gate : &id->handler_lock;
 	int err;
 
-	/* The child's handler lock nests inside. */
-	mutex_lock_nested(gate, SINGLE_DEPTH_NESTING);
+	mutex_lock(gate);
 	if (cma_state(id) == RDMA_CM_S_LISTEN && (ep || id->port) && cma_may_use(id, req->port))
 		err = serve(id, req);
 	else

@@ -232,8 +232,11 @@ static int cma_child_run(struct cma_id *child, struct cma_id *listener, struct c
 {
 	int ret;
 
-	/* Held from before the attach, so that a device's removal comes second. */
-	mutex_lock(&child->handler_lock);
+	/*
+	 * Held from before the attach, so that a device's removal comes second. Nobody
+	 * has it yet: the listener's gate does not wait for what later events wait for.
+	 */
+	mutex_lock_nested(&child->handler_lock, SINGLE_DEPTH_NESTING);
 	ret = cma_child_setup(child, listener, req, source) ?: cma_deliver(child, &req->event);
 	if (!ret) {
 		if (req->taken)

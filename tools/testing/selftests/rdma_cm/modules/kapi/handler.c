@@ -201,6 +201,33 @@ static void child_outlives_a_wildcard_listener(void)
 	check_listener_waits(kt_parse("0.0.0.0", 0));
 }
 
+static DEFINE_MUTEX(config_lock);
+
+static void read_config(struct kt_id *k, struct rdma_cm_event *event)
+{
+	if (event->event == EV(ESTABLISHED)) {
+		mutex_lock(&config_lock);
+		mutex_unlock(&config_lock);
+	}
+}
+
+/* As nvmet does with nvmet_config_sem. It cannot deadlock, and lockdep must agree. */
+static void listener_ends_under_a_lock_that_children_take(void)
+{
+	struct kt_conn c;
+
+	if (IS_ENABLED(CONFIG_LOCKDEP))
+		kt_not_on_stock("all its ids share a lock class");
+	kt_prepare(&c, IB_QPT_RC);
+	c.listener->rules.call = read_config;
+	kt_request(&c);
+	kt_answer(&c);
+	mutex_lock(&config_lock);
+	kt_destroy_id(c.listener);
+	mutex_unlock(&config_lock);
+	kt_send(c.active, c.passive);
+}
+
 static void requests_come_one_at_a_time(void)
 {
 	struct kt_id *other;
@@ -282,6 +309,7 @@ static const struct kt_case cases[] = {
 	KT_CASE(destroy_waits_for_a_transport_event, KT_ALL),
 	KT_CASE(child_outlives_its_listener, KT_ALL),
 	KT_CASE(child_outlives_a_wildcard_listener, KT_ALL),
+	KT_CASE(listener_ends_under_a_lock_that_children_take, KT_ALL),
 	KT_CASE(requests_come_one_at_a_time, KT_ALL),
 	KT_CASE(handler_and_context_may_change, KT_ALL),
 	KT_CASE(sleeping_in_addr_resolved_delays_no_other_id, KT_ALL),
