@@ -166,6 +166,21 @@ static bool failed_call(const struct mismatch *m, const struct step *cause)
 	       step->op == OP_QUERY_ROUTE || ours_says(m, "skipped") || stock_says(m, "skipped");
 }
 
+/* After an ADDR_ERROR for want of a device, stock keeps looking on that route's interface. */
+static bool failed_lookup(const struct mismatch *m, const struct step *cause)
+{
+	const struct step *step = last(m);
+	char error[] = "ADDR_ERROR:id0 status=-19";
+
+	if (cause == step || cause->slot != step->slot || !resolves(cause) || !resolves(step))
+		return false;
+	*strchr(error, '0') += step->slot;
+	for (unsigned int n = cause - m->seq->steps; n <= m->at; n++)
+		if (strstr(m->ours->lines[n], error))
+			return stock_says(m, "ADDR_ERROR") && ours_says(m, "ADDR_RESOLVED");
+	return false;
+}
+
 /* Stock takes the addresses of the provider's failure report, which may be empty. */
 static bool failed_connect(const struct mismatch *m, const struct step *cause)
 {
@@ -187,6 +202,7 @@ static const struct {
 	{ "an AF_IB listener needs no netdev, whatever the request's data", gid_listener },
 	{ "requests beyond the backlog are held", overflow },
 	{ "a bind or resolve that fails leaves no trace in the id", failed_call },
+	{ "nor does a resolve that ends in ADDR_ERROR", failed_lookup },
 	{ "a connect that fails on the IW CM keeps its destination", failed_connect },
 };
 
