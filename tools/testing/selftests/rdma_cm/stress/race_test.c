@@ -181,7 +181,7 @@ TEST_F(race, destroy_close_migrate)
 {
 	if (variant->kind.iw && variant->kind.event == EV_CONNECT_REQUEST &&
 	    !strcmp(getenv("KERNEL") ?: "", "debug"))
-		SKIP(return, "closing a siw listener under a request draws reports on siw itself");
+		SKIP(return, "on stock too, siw leaks here and draws a lockdep report");
 	sweep(&variant->kind);
 }
 
