@@ -2,7 +2,7 @@
 # Run by scripts/lab/build inside the guest's root, in a copy of the sources.
 
 KCACHE := /cache/kernel-$(KERNEL)
-RELEASE := $(file <$(KCACHE)/release)
+RELEASE = $(file <$(KCACHE)/release)
 STOCK := $(KCACHE)/fs/usr/lib/modules/$(RELEASE)
 SELFTESTS := tools/testing/selftests/rdma_cm
 
@@ -21,7 +21,8 @@ collect = for ko in $$(sed 's/\.k\?o$$/.ko/; s|^[^/]|$(1)/&|' $(1)/modules.order
 	done
 
 .PHONY: all modules selftests $(TEST_MODULES) $(TOOLS)
-all: initrd linux-selftests modules selftests $(TEST_MODULES) $(TOOLS)
+all: initrd $(if $(filter debug,$(KERNEL)),initrd-peer)
+all: linux-selftests modules selftests $(TEST_MODULES) $(TOOLS)
 	@:
 
 bin ko:
@@ -50,15 +51,18 @@ linux-selftests:
 	@for dir in $(wildcard $(addprefix /cache/source-$(SERIES)/tools/testing/selftests/,\
 		rdma kselftest)); do cp -r $$dir $@; done
 
-# Just enough to mount the root.
-initrd: scripts/lab/guest/initrd-init $(KCACHE)/fs.img
+# Just enough to mount the root. The debug kernel's stock peer boots Debian's.
+initrd: $(KCACHE)/fs.img
+initrd-peer: /cache/kernel-6.12/fs.img
+initrd-peer: KCACHE := /cache/kernel-6.12
+initrd initrd-peer: scripts/lab/guest/initrd-init
 	@echo "  INITRD  $@"
-	@mkdir -p /tmp/initrd/modules
-	@cp /bin/busybox /tmp/initrd
-	@cp $< /tmp/initrd/init
+	@mkdir -p /tmp/$@/modules
+	@cp /bin/busybox /tmp/$@
+	@cp $< /tmp/$@/init
 	@n=10; modprobe -d $(KCACHE)/fs -S $(RELEASE) -q -a --show-depends \
 		virtio_pci virtio_blk virtio_console ext4 overlay 9pnet_virtio 9p | \
 		awk '$$1 == "insmod" && !seen[$$2]++ { print $$2 }' | while read -r ko; do \
-			cp $$ko /tmp/initrd/modules/$$((n += 1)).ko; \
+			cp $$ko /tmp/$@/modules/$$((n += 1)).ko; \
 		done
-	@cd /tmp/initrd && find . | cpio --quiet -o -H newc >/src/$@
+	@cd /tmp/$@ && find . | cpio --quiet -o -H newc >/src/$@
