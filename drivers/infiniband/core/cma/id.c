@@ -9,7 +9,7 @@
 #include "user.h"
 
 static struct kmem_cache *cma_id_cache;
-/* A client may destroy its listener under a lock that a child's later events take. */
+/* Destroying a listener takes no child's lock, and lockdep must not think that it does. */
 static struct lock_class_key cma_child_handler_key;
 
 /* Takes its own references on @net and on what @owner holds. */
@@ -247,6 +247,14 @@ void cma_id_condemn(struct cma_id *id)
 	queue_work(cma_slow_wq, &id->reap);
 }
 
+/* A handler may make and destroy an id just to try an address, as that of RDS does. */
+static __maybe_unused unsigned int cma_destroy_subclass(const struct cma_id *id)
+{
+	enum rdma_cm_id_state state = cma_state(id);
+
+	return state == RDMA_CM_S_IDLE || state == RDMA_CM_S_BOUND ? SINGLE_DEPTH_NESTING : 0;
+}
+
 /**
  * rdma_destroy_id() - destroy an id
  * @cm_id: the id; its QP, if any, is left alone
@@ -262,7 +270,7 @@ void rdma_destroy_id(struct rdma_cm_id *cm_id)
 
 	/* A handler that we wait for may condemn the id itself. */
 	cma_id_get(id);
-	mutex_lock(&id->handler_lock);
+	mutex_lock_nested(&id->handler_lock, cma_destroy_subclass(id));
 	ours = cma_id_kill(id);
 	mutex_unlock(&id->handler_lock);
 	if (ours)

@@ -129,6 +129,7 @@ static void cma_endpoints_close(struct list_head *doomed)
 		cma_view_del(&ep->view);
 		ep->conn->release(ep->lower);
 		cma_endpoint_put(ep);
+		might_lock(&ep->gate);
 		wait_for_completion(&ep->idle);
 		cma_device_put(ep->dev);
 		kfree_rcu(ep, rcu);

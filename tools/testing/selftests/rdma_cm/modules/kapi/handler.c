@@ -211,7 +211,7 @@ static void read_config(struct kt_id *k, struct rdma_cm_event *event)
 	}
 }
 
-/* As nvmet does with nvmet_config_sem. It cannot deadlock, and lockdep must agree. */
+/* As nvmet does with nvmet_config_sem. Lockdep must tell the listener from its child. */
 static void listener_ends_under_a_lock_that_children_take(void)
 {
 	struct kt_conn c;
@@ -226,6 +226,35 @@ static void listener_ends_under_a_lock_that_children_take(void)
 	kt_destroy_id(c.listener);
 	mutex_unlock(&config_lock);
 	kt_send(c.active, c.passive);
+}
+
+static void try_own_address(struct kt_id *k, struct rdma_cm_event *event)
+{
+	union kt_addr addr = kt_env.server;
+	struct rdma_cm_id *scratch;
+
+	if (event->event != EV(CONNECT_REQUEST))
+		return;
+	scratch = rdma_create_id(k->id->route.addr.dev_addr.net, kt_handler, NULL, RDMA_PS_TCP,
+				 IB_QPT_RC);
+	EXPECT(!IS_ERR(scratch));
+	if (IS_ERR(scratch))
+		return;
+	EXPECT_EQ(rdma_bind_addr(scratch, &addr.sa), 0);
+	rdma_destroy_id(scratch);
+}
+
+/* As RDS does for each new peer. */
+static void request_handler_tries_an_address(void)
+{
+	struct kt_conn c;
+
+	if (IS_ENABLED(CONFIG_LOCKDEP))
+		kt_not_on_stock("all its ids share a lock class");
+	kt_prepare(&c, IB_QPT_RC);
+	c.listener->rules.call = try_own_address;
+	kt_request(&c);
+	kt_answer(&c);
 }
 
 static void requests_come_one_at_a_time(void)
@@ -310,6 +339,7 @@ static const struct kt_case cases[] = {
 	KT_CASE(child_outlives_its_listener, KT_ALL),
 	KT_CASE(child_outlives_a_wildcard_listener, KT_ALL),
 	KT_CASE(listener_ends_under_a_lock_that_children_take, KT_ALL),
+	KT_CASE(request_handler_tries_an_address, KT_ALL),
 	KT_CASE(requests_come_one_at_a_time, KT_ALL),
 	KT_CASE(handler_and_context_may_change, KT_ALL),
 	KT_CASE(sleeping_in_addr_resolved_delays_no_other_id, KT_ALL),
