@@ -168,6 +168,13 @@ struct cma_id *cma_id_create_child(struct cma_id *listener, enum ib_qp_type qp_t
 	return id;
 }
 
+/* For a lower id that goes before its id does. Afterwards only RCU readers may see it. */
+void cma_id_disown_lower(struct cma_id *id)
+{
+	WRITE_ONCE(id->lower, NULL);
+	cma_view_flush(&id->view);
+}
+
 /* Ends all that could raise a local event. The id is no longer live, so none restarts. */
 void cma_id_cancel(struct cma_id *id)
 {

@@ -222,6 +222,7 @@ static inline void cma_id_get(struct cma_id *id)
 /* id.c */
 struct cma_id *cma_id_create_child(struct cma_id *listener, enum ib_qp_type qp_type);
 void cma_id_put(struct cma_id *id);
+void cma_id_disown_lower(struct cma_id *id);
 void cma_id_cancel(struct cma_id *id);
 void cma_id_condemn(struct cma_id *id);
 int cma_id_init(void);

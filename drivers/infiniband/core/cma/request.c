@@ -247,7 +247,7 @@ static int cma_child_run(struct cma_id *child, struct cma_id *listener, struct c
 		ret = 0;
 	} else {
 		/* The lower layer answers for itself: for -ENOMEM, by letting the peer retry. */
-		WRITE_ONCE(child->lower, NULL);
+		cma_id_disown_lower(child);
 		cma_id_condemn(child);
 	}
 	mutex_unlock(&child->handler_lock);

@@ -30,7 +30,7 @@ static void cma_retire_lower(struct cma_id *id)
 	*old = (struct cma_retired){ .id = id, .dev = id->port->owner, .lower = id->lower };
 	cma_id_get(id);
 	cma_device_get(old->dev);
-	WRITE_ONCE(id->lower, NULL);
+	cma_id_disown_lower(id);
 	INIT_RCU_WORK(&old->work, cma_retired_release);
 	queue_rcu_work(cma_slow_wq, &old->work);
 }

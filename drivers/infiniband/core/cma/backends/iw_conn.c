@@ -100,7 +100,7 @@ static int cma_iw_connect(struct cma_id *id, const struct rdma_conn_param *param
 		cma_fail(id, cma_iw_connect_reason(err), err, .value = cma_step_ms(id));
 	}
 	/* No event can come now, so this waits for nothing that needs our locks. */
-	WRITE_ONCE(id->lower, NULL);
+	cma_id_disown_lower(id);
 	iw_destroy_cm_id(lower);
 	return err;
 }

@@ -7,6 +7,7 @@
 #ifndef CMA_COMPAT_IB_CORE_H
 #define CMA_COMPAT_IB_CORE_H
 
+#include <linux/sched/task.h>
 #include <rdma/rdma_cm.h>
 
 #include "cma_layout.h"
@@ -87,6 +88,21 @@ static inline void cma_view_add(struct cma_view *view)
 static inline void cma_view_del(struct cma_view *view)
 {
 	rdma_restrack_del(&view->res);
+}
+
+/* Waits for drivers that are describing the lower id. That takes listing the view anew. */
+static inline void cma_view_flush(struct cma_view *view)
+{
+	struct task_struct *task = view->res.task;
+
+	if (!view->res.valid || !view->pub.device->ops.fill_res_cm_id_entry)
+		return;
+	if (task)
+		get_task_struct(task);
+	rdma_restrack_del(&view->res);
+	rdma_restrack_new(&view->res, RDMA_RESTRACK_CM_ID);
+	view->res.task = task;
+	rdma_restrack_add(&view->res);
 }
 
 #endif /* CMA_COMPAT_IB_CORE_H */

@@ -14,6 +14,8 @@
 #	hook_fail_over                fail over the bond under the "second" address
 #	hook_break_sa, hook_mend_sa   make path queries fail, and work again
 
+hook_list_ids() { rdma resource show cm_id >/dev/null; }
+
 kapi_load() {
 	modprobe rdma_cm && insmod "$MODULES/cm_kapi.ko" "ours=$(differs 1 0)" "$@" || return
 	[[ $CM != ours ]] || insmod "$MODULES/cm_kapi_ext.ko"

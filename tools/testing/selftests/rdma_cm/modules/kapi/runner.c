@@ -287,6 +287,7 @@ static int __init kapi_init(void)
 	kt_register(&kt_datagram_suite);
 	kt_register(&kt_handler_suite);
 	kt_register(&kt_verdict_suite);
+	kt_register(&kt_listing_suite);
 	kt_register(&kt_hotplug_suite);
 	control_file = debugfs_create_file("cm_kapi", 0600, NULL, NULL, &control_fops);
 	return PTR_ERR_OR_ZERO(control_file);
