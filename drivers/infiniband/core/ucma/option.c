@@ -80,15 +80,28 @@ static int ucma_set_path(struct ucma_call *call, struct ib_path_rec_data *data, 
 	return err;
 }
 
+/* Charged, since any number of threads can wait for a busy id with one in hand. */
+static void *ucma_fetch_value(const void __user *from, u32 size)
+{
+	void *value;
+
+	if (size > KMALLOC_MAX_SIZE)
+		return ERR_PTR(-EINVAL);
+	value = kmalloc(size, CMA_GFP_USER);
+	if (!value)
+		return ERR_PTR(-ENOMEM);
+	if (!copy_from_user(value, from, size))
+		return value;
+	kfree(value);
+	return ERR_PTR(-EFAULT);
+}
+
 /* Fetches the value. A failure to do so is reported only once the handle has passed. */
 int ucma_check_set_option(struct ucma_call *call)
 {
 	const struct rdma_ucm_set_option *cmd = &call->in.set_option;
 
-	if (cmd->optlen > KMALLOC_MAX_SIZE)
-		call->buffer = ERR_PTR(-EINVAL);
-	else
-		call->buffer = memdup_user(u64_to_user_ptr(cmd->optval), cmd->optlen);
+	call->buffer = ucma_fetch_value(u64_to_user_ptr(cmd->optval), cmd->optlen);
 	return 0;
 }
 

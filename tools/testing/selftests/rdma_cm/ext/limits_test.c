@@ -304,4 +304,16 @@ TEST_F(cgroup, memory_limit)
 	EXPECT_GE(round_trip(RXE_IP4), 0);
 }
 
+TEST_F(cgroup, option_value)
+{
+	static char value[2 << 20];	/* never written, so it costs the cgroup nothing */
+	struct cm_id id;
+
+	ASSERT_EQ(0, ucma_create(ucma_open(), 1, RDMA_PS_TCP, IBV_QPT_RC, &id));
+	ASSERT_EQ(0, file_write(CGROUP "/memory.max", "%zu", sizeof(value) * 3 / 4));
+	ASSERT_EQ(0, file_write(CGROUP "/cgroup.procs", "0"));
+	EXPECT_EQ(DIFFERS("an option's value is charged to the cgroup", -ENOMEM, -EINVAL),
+		  ucma_set_option(id, RDMA_OPTION_ID, RDMA_OPTION_ID_TOS, value, sizeof(value)));
+}
+
 TEST_MAIN_WITH(topo_basic)
