@@ -24,8 +24,6 @@ static void print_change(const struct record *rec, void *data)
 	       record_column(rec, RDMA_CM_A_ID), record_column(rec, RDMA_CM_A_OLD_STATE),
 	       record_column(rec, RDMA_CM_A_STATE), record_column(rec, RDMA_CM_A_SRC_ADDR),
 	       record_column(rec, RDMA_CM_A_DST_ADDR), record_device(rec));
-	if (record_number(rec, RDMA_CM_A_REASON))
-		printf(" reason=%s", record_text(rec, RDMA_CM_A_REASON));
 	putchar('\n');
 }
 

@@ -13,6 +13,7 @@
 
 struct cma_group;
 struct cma_peer;
+struct cma_request;
 
 /**
  * struct cma_conn_ops - a connection protocol
@@ -61,6 +62,11 @@ struct cma_conn_ops {
 	bool (*probe)(struct cma_peer *peer);
 	void (*probe_stop)(struct cma_peer *peer);
 };
+
+static inline bool cma_conn_suits(const struct cma_conn_ops *conn, const struct cma_id *id)
+{
+	return id->pub.qp_type != IB_QPT_UC || conn->has_uc;
+}
 
 /**
  * struct cma_link_ops - a way to address a peer

@@ -46,15 +46,16 @@ int cma_bind_source(struct cma_id *id, const union cma_addr *src, const union cm
 	err = cma_ps_claim(id, src, dst);
 	if (!source)
 		return err;
-	if (!err) {
-		err = cma_attach(id, source);
-		if (!err)
-			return 0;
+	if (err) {
+		cma_source_put(source);
+		return err;
+	}
+	err = cma_attach(id, source);
+	if (err) {
 		cma_ps_release(id);
 		memset(cma_src(id), 0, sizeof(*src));
 		memset(cma_dst(id), 0, sizeof(*dst));
 	}
-	cma_source_put(source);
 	return err;
 }
 

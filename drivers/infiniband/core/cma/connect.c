@@ -20,7 +20,7 @@ static int cma_connect(struct cma_id *id, const struct rdma_conn_param *param)
 
 	if (err)
 		return err;
-	if (id->pub.qp_type == IB_QPT_UC && !id->conn->has_uc)
+	if (!cma_conn_suits(id->conn, id))
 		return cma_fail(id, RDMA_CM_R_QP_TYPE_UNSUPPORTED, -EOPNOTSUPP);
 	err = cma_conn_prepare(id, param);
 	if (err)

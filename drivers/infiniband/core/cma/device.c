@@ -64,20 +64,20 @@ const struct cma_conn_ops *cma_port_conn(const struct cma_port *port, enum ib_qp
 	return qp_type == IB_QPT_UD && port->conn->datagram ? port->conn->datagram : port->conn;
 }
 
-/*
- * Gives the id its port for good. On success the id has taken over what @source
- * holds; the only failure is a device that is being removed.
- */
+/* Gives the id its port for good, and consumes @source. Fails if the device is going. */
 int cma_attach(struct cma_id *id, struct cma_source *source)
 {
 	struct cma_port *port = source->port;
+	int err;
 
 	lockdep_assert_held(&id->lock);
 
 	spin_lock(&port->lock);
 	if (port->closed) {
 		spin_unlock(&port->lock);
-		return cma_fail(id, RDMA_CM_R_DEVICE_REMOVED, -ENODEV, .port = port);
+		err = cma_fail(id, RDMA_CM_R_DEVICE_REMOVED, -ENODEV, .port = port);
+		cma_source_put(source);
+		return err;
 	}
 	source->addr.transport = port->transport;
 	*cma_link_addr(id) = source->addr;

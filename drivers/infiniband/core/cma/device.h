@@ -7,8 +7,6 @@
 
 #include "id.h"
 
-struct cma_request;
-
 struct cma_port {
 	struct cma_device *owner;
 	struct ib_device *device;

@@ -56,7 +56,7 @@ static void cma_id_publish(struct cma_id *id)
 	id->entry.cookie = ++cn->last_cookie;
 	list_add_tail(&id->entry.node, &cn->ids);
 	spin_unlock(&cn->id_lock);
-	this_cpu_inc(cn->stats->counters[RDMA_CM_C_IDS_CREATED]);
+	cma_count(cma_id_net(id), RDMA_CM_C_IDS_CREATED);
 }
 
 static void cma_id_unpublish(struct cma_id *id)
@@ -66,7 +66,7 @@ static void cma_id_unpublish(struct cma_id *id)
 	spin_lock(&cn->id_lock);
 	list_del(&id->entry.node);
 	spin_unlock(&cn->id_lock);
-	this_cpu_inc(cn->stats->counters[RDMA_CM_C_IDS_DESTROYED]);
+	cma_count(cma_id_net(id), RDMA_CM_C_IDS_DESTROYED);
 }
 
 static struct rdma_cm_id *cma_id_create(struct net *net, const struct cma_owner *owner,

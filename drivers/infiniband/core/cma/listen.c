@@ -77,7 +77,7 @@ static int cma_endpoint_open(struct cma_listener *listener, struct cma_port *por
 	if (!cma_may_use(id, port) || cma_endpoint_find(listener, port->owner, conn) ||
 	    (cma_addr_is_ib(cma_src(id)) && !port->link->match_gid))
 		return 0;
-	if (id->pub.qp_type == IB_QPT_UC && !conn->has_uc)
+	if (!cma_conn_suits(conn, id))
 		return cma_test(id, CMA_F_ONE_DEVICE) ?
 		       cma_fail(id, RDMA_CM_R_QP_TYPE_UNSUPPORTED, -EOPNOTSUPP, .port = port) : 0;
 
@@ -213,7 +213,7 @@ static int cma_listen_bound(struct cma_id *id)
 {
 	void *lower;
 
-	if (id->pub.qp_type == IB_QPT_UC && !id->conn->has_uc)
+	if (!cma_conn_suits(id->conn, id))
 		return cma_fail(id, RDMA_CM_R_QP_TYPE_UNSUPPORTED, -EOPNOTSUPP);
 	lower = id->conn->listen(id, id->pub.device);
 	if (IS_ERR(lower))

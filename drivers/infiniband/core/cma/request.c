@@ -199,7 +199,7 @@ static void cma_child_set_gids(struct cma_id *child, struct cma_id *listener,
 static int cma_child_setup(struct cma_id *child, struct cma_id *listener, struct cma_request *req,
 			   struct cma_source *source)
 {
-	int err = 0;
+	int err;
 
 	mutex_lock(&child->lock);
 	if (cma_addr_is_ib(cma_src(listener))) {
@@ -212,12 +212,13 @@ static int cma_child_setup(struct cma_id *child, struct cma_id *listener, struct
 		req->event.param.conn.private_data += req->header_len;
 		req->event.param.conn.private_data_len -= req->header_len;
 	}
-	if (req->path && cma_path_store(child, req->path, req->alt_path))
+	if (req->path && cma_path_store(child, req->path, req->alt_path)) {
 		err = cma_fail(child, RDMA_CM_R_NO_MEMORY, -ENOMEM);
-	err = err ?: cma_attach(child, source);
-	if (err) {
 		cma_source_put(source);
 	} else {
+		err = cma_attach(child, source);
+	}
+	if (!err) {
 		set_bit(CMA_F_UNANSWERED, &child->flags);
 		child->lower = req->lower;
 		cma_apply(child, CMA_I_REQUEST);

@@ -133,14 +133,9 @@ static int cma_resolve_commit(struct cma_id *id, struct cma_route *route)
 		link->hoplimit = route->link.hoplimit;
 	} else {
 		source.addr = route->link;
-		err = cma_source_by_ip(id, &route->src, &source);
+		err = cma_source_by_ip(id, &route->src, &source) ?: cma_attach(id, &source);
 		if (err)
 			return err;
-		err = cma_attach(id, &source);
-		if (err) {
-			cma_source_put(&source);
-			return err;
-		}
 	}
 	cma_addr_from_ip(&src, &route->src);
 	cma_addr_set_scope(&src, link->bound_dev_if);
@@ -231,10 +226,8 @@ static int cma_resolve_attach(struct cma_id *id, struct cma_source *source, bool
 	union cma_addr src = *cma_src(id);
 	int err = cma_attach(id, source);
 
-	if (err) {
-		cma_source_put(source);
+	if (err)
 		return err;
-	}
 	if (!loopback) {
 		rdma_addr_get_sgid(cma_link_addr(id), (union ib_gid *)&src.ib.sib_addr);
 		ib_addr_set_pkey(cma_link_addr(id), ntohs(src.ib.sib_pkey));

@@ -292,7 +292,7 @@ static bool cma_match_loopback(struct cma_id *id, sa_family_t family, bool activ
 
 	cma_for_each_port(port) {
 		if (!cma_eligible(id, port, cma_addr_is_ib(cma_src(id))) ||
-		    (active && id->pub.qp_type == IB_QPT_UC && !port->conn->has_uc))
+		    (active && !cma_conn_suits(port->conn, id)))
 			continue;
 		if (port->link->needs_netdev ? !cma_match_any_netdev(port, family, source) :
 		    (active && !cma_port_is_active(port)) || !cma_match_first_gid(port, source))

@@ -2,12 +2,6 @@
 /* Bind and resolve. The _IP commands are the older forms, which cannot hold AF_IB. */
 #include "ucma.h"
 
-/* A size of 0 would match an unknown family. */
-static bool ucma_size_fits(struct __kernel_sockaddr_storage *addr, u16 size)
-{
-	return size && size == rdma_addr_size_kss(addr);
-}
-
 int ucma_check_bind_ip(struct ucma_call *call)
 {
 	return rdma_addr_size_in6(&call->in.bind_ip.addr) ? 0 : -EINVAL;

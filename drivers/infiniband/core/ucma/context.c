@@ -47,7 +47,7 @@ struct ucma_context *ucma_context_alloc(struct ucma_user *user, struct rdma_cm_i
 	return ctx;
 }
 
-void ucma_context_put(struct ucma_context *ctx)
+static void ucma_context_put(struct ucma_context *ctx)
 {
 	if (!refcount_dec_and_test(&ctx->refs))
 		return;

@@ -121,7 +121,7 @@ int ucma_join_mcast(struct ucma_call *call)
 {
 	struct rdma_ucm_join_mcast *cmd = &call->in.join_mcast;
 
-	if (!cmd->addr_size || cmd->addr_size != rdma_addr_size_kss(&cmd->addr) ||
+	if (!ucma_size_fits(&cmd->addr, cmd->addr_size) ||
 	    cmd->join_flags >= RDMA_MC_JOIN_FLAG_RESERVED)
 		return -EINVAL;
 	return ucma_join(call, cmd, &cmd->addr);

@@ -162,6 +162,12 @@ static inline int ucma_reply_number(u64 to, u32 number)
 	return copy_to_user(u64_to_user_ptr(to), &number, sizeof(number)) ? -EFAULT : 0;
 }
 
+/* A size of 0 would match an unknown family. */
+static inline bool ucma_size_fits(struct __kernel_sockaddr_storage *addr, u16 size)
+{
+	return size && size == rdma_addr_size_kss(addr);
+}
+
 /* main.c */
 extern const struct file_operations ucma_fops;
 extern struct workqueue_struct *ucma_wq;
@@ -185,7 +191,6 @@ void ucma_limits_exit(void);
 /* context.c */
 extern struct ucma_file ucma_no_file;
 struct ucma_context *ucma_context_alloc(struct ucma_user *user, struct rdma_cm_id *blame);
-void ucma_context_put(struct ucma_context *ctx);
 int ucma_context_enter(struct ucma_context *ctx, struct ucma_file *file);
 struct ucma_context *ucma_context_lock(struct ucma_file *file, u32 handle);
 void ucma_context_unlock(struct ucma_context *ctx);

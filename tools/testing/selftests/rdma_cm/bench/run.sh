@@ -35,7 +35,7 @@ chosen() {
 boot() {
 	[[ $4 ]] || return 0
 	echo "  [bench] $1: ${4//$'\n'/ }" >&2
-	"$TOP/scripts/lab/vm" --cm none --out "$OUT/$1" --timeout 3600 "${@:5}" \
+	"$TOP/scripts/lab/vm" --no-build --cm none --out "$OUT/$1" --timeout 3600 "${@:5}" \
 		--env "CMS=$CMS" --env "ROUNDS=${ROUNDS:-$2}" --env "SETTLE=$3" \
 		--env "PROFILE=${PROFILE:-}" bench/guest.sh "${4//$'\n'/ }" |
 		tee -a "$OUT/figures" | progress

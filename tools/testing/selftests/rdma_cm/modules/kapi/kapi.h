@@ -86,7 +86,6 @@ static inline int kt_unplugged_errno(void)
 
 /* Verdicts. EXPECT also works in a handler; ASSERT and kt_skip() do not. */
 __printf(1, 2) void kt_fail(const char *fmt, ...);
-__printf(1, 2) void kt_note(const char *fmt, ...);
 void kt_abort(void);
 void kt_skip(const char *why);
 long kt_differs(long ours, long stock);

@@ -52,16 +52,6 @@ static __printf(1, 2) void say(const char *fmt, ...)
 	va_end(args);
 }
 
-void kt_note(const char *fmt, ...)
-{
-	va_list args;
-
-	va_start(args, fmt);
-	vsay("# ", fmt, args);
-	va_end(args);
-}
-EXPORT_SYMBOL_GPL(kt_note);
-
 void kt_fail(const char *fmt, ...)
 {
 	va_list args;
