@@ -117,7 +117,7 @@ bool cma_addr_equal(const union cma_addr *a, const union cma_addr *b)
 }
 
 /* Equal link-local addresses on two links are two addresses. */
-bool cma_addr_same_link(const union cma_addr *a, const union cma_addr *b)
+bool cma_addr_identical(const union cma_addr *a, const union cma_addr *b)
 {
 	return cma_addr_equal(a, b) &&
 	       (!cma_addr_needs_scope(a) || a->in6.sin6_scope_id == b->in6.sin6_scope_id);

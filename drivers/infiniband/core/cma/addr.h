@@ -54,7 +54,7 @@ bool cma_addr_is_zero(const union cma_addr *addr);
 bool cma_addr_is_loopback(const union cma_addr *addr);
 bool cma_addr_is_wild(const union cma_addr *addr);
 bool cma_addr_equal(const union cma_addr *a, const union cma_addr *b);
-bool cma_addr_same_link(const union cma_addr *a, const union cma_addr *b);
+bool cma_addr_identical(const union cma_addr *a, const union cma_addr *b);
 void cma_addr_to_gid(const union cma_addr *addr, union ib_gid *gid);
 void cma_addr_to_ip(const union cma_addr *addr, union cma_addr *ip);
 void cma_addr_from_ip(union cma_addr *addr, const union cma_addr *ip);

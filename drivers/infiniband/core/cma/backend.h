@@ -183,8 +183,10 @@ void cma_select_backends(struct cma_port *port);
 int cma_port_set_gid_type(struct cma_port *port, enum ib_gid_type type);
 bool cma_node_type_is_valid(u8 type);
 bool cma_port_has_node_type(const struct cma_port *port, u8 type);
-int cma_backends_init(void);
-void cma_backends_exit(void);
+
+/* backends/ib_path.c */
+int cma_sa_init(void);
+void cma_sa_exit(void);
 
 /* request.c */
 int cma_request(struct cma_request *req);

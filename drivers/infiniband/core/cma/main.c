@@ -15,7 +15,7 @@ static const struct {
 	{ cma_netlink_init, cma_netlink_exit },
 	{ cma_event_init, cma_event_exit },
 	{ cma_neigh_init, cma_neigh_exit },
-	{ cma_backends_init, cma_backends_exit },
+	{ cma_sa_init, cma_sa_exit },
 	{ cma_bond_init, cma_bond_exit },
 	{ cma_device_init, cma_device_exit },
 	{ cma_configfs_init, cma_configfs_exit },

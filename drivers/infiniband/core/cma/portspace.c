@@ -72,7 +72,7 @@ static int cma_ps_conflict(struct cma_id *id, const union cma_addr *addr, bool r
 		return 0;
 	if (cma_addr_is_wild(addr) || cma_addr_is_wild(cma_src(holder)))
 		return -EADDRNOTAVAIL;
-	return cma_addr_same_link(addr, cma_src(holder)) ? -EADDRINUSE : 0;
+	return cma_addr_identical(addr, cma_src(holder)) ? -EADDRINUSE : 0;
 }
 
 static int cma_ps_check(struct cma_ps_bucket *bucket, u32 key, struct cma_id *id,
@@ -96,7 +96,7 @@ static int cma_ps_check(struct cma_ps_bucket *bucket, u32 key, struct cma_id *id
 
 static bool cma_ps_differ(const union cma_addr *a, const union cma_addr *b)
 {
-	return !cma_addr_is_wild(a) && !cma_addr_is_wild(b) && !cma_addr_same_link(a, b);
+	return !cma_addr_is_wild(a) && !cma_addr_is_wild(b) && !cma_addr_identical(a, b);
 }
 
 /* Two connections can share an ephemeral port if their tuples cannot be equal. */

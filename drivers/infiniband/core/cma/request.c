@@ -64,7 +64,7 @@ static bool cma_listens_for(struct cma_id *id, const void *arg)
 		return false;
 	if (cma_addr_is_wild(addr))
 		return !cma_test(id, CMA_F_AFONLY) || addr->sa.sa_family == req->local.sa.sa_family;
-	return cma_addr_same_link(addr, &req->local);
+	return cma_addr_identical(addr, &req->local);
 }
 
 static bool cma_dials(struct cma_id *id, const void *arg)

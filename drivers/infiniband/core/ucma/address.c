@@ -2,7 +2,7 @@
 /* Bind and resolve. The _IP commands are the older forms, which cannot hold AF_IB. */
 #include "ucma.h"
 
-int ucma_check_bind_ip(struct ucma_call *call)
+int ucma_prepare_bind_ip(struct ucma_call *call)
 {
 	return rdma_addr_size_in6(&call->in.bind_ip.addr) ? 0 : -EINVAL;
 }
@@ -12,7 +12,7 @@ int ucma_bind_ip(struct ucma_call *call)
 	return rdma_bind_addr(call->cm_id, (struct sockaddr *)&call->in.bind_ip.addr);
 }
 
-int ucma_check_bind(struct ucma_call *call)
+int ucma_prepare_bind(struct ucma_call *call)
 {
 	struct rdma_ucm_bind *cmd = &call->in.bind;
 
@@ -35,7 +35,7 @@ static int ucma_resolve(struct ucma_call *call, void *src, void *dst, u32 timeou
 	return err;
 }
 
-int ucma_check_resolve_ip(struct ucma_call *call)
+int ucma_prepare_resolve_ip(struct ucma_call *call)
 {
 	struct rdma_ucm_resolve_ip *cmd = &call->in.resolve_ip;
 
@@ -51,7 +51,7 @@ int ucma_resolve_ip(struct ucma_call *call)
 	return ucma_resolve(call, &cmd->src_addr, &cmd->dst_addr, cmd->timeout_ms);
 }
 
-int ucma_check_resolve_addr(struct ucma_call *call)
+int ucma_prepare_resolve_addr(struct ucma_call *call)
 {
 	struct rdma_ucm_resolve_addr *cmd = &call->in.resolve_addr;
 

@@ -59,7 +59,7 @@ static int ucma_check_ece(struct ucma_call *call, struct rdma_ucm_ece *ece)
 	return call->in_len < start ? -EINVAL : 0;
 }
 
-int ucma_check_connect(struct ucma_call *call)
+int ucma_prepare_connect(struct ucma_call *call)
 {
 	if (!call->in.connect.conn_param.valid)
 		return -EINVAL;
@@ -73,7 +73,7 @@ int ucma_connect(struct ucma_call *call)
 	return rdma_connect_ece(call->cm_id, &param, &call->in.connect.ece);
 }
 
-int ucma_check_accept(struct ucma_call *call)
+int ucma_prepare_accept(struct ucma_call *call)
 {
 	return ucma_check_ece(call, &call->in.accept.ece);
 }
@@ -93,7 +93,7 @@ int ucma_accept(struct ucma_call *call)
 	return err;
 }
 
-int ucma_check_reject(struct ucma_call *call)
+int ucma_prepare_reject(struct ucma_call *call)
 {
 	u8 reason = call->in.reject.reason;
 
@@ -119,7 +119,7 @@ int ucma_notify(struct ucma_call *call)
 	return rdma_notify(call->cm_id, call->in.notify.event);
 }
 
-int ucma_check_init_qp_attr(struct ucma_call *call)
+int ucma_prepare_init_qp_attr(struct ucma_call *call)
 {
 	return call->in.init_qp_attr.qp_state > IB_QPS_ERR ? -EINVAL : 0;
 }

@@ -12,7 +12,7 @@ enum ucma_needs {
 };
 
 struct ucma_command {
-	int (*check)(struct ucma_call *call);	/* before any lock is taken */
+	int (*prepare)(struct ucma_call *call);	/* before any lock is taken */
 	int (*run)(struct ucma_call *call);
 	u16 in_size;
 	u16 out_min;
@@ -29,8 +29,8 @@ struct ucma_command {
 		.run = ucma_##name, .in_size = sizeof(struct rdma_ucm_##name), .out_min = (out), \
 		.id_at = offsetof(struct rdma_ucm_##name, id), .needs = (what), __VA_ARGS__ }
 
-#define UCMA_CHECKED(number, name, out, what) \
-	UCMA_COMMAND(number, name, out, what, .check = ucma_check_##name)
+#define UCMA_PREPARED(number, name, out, what) \
+	UCMA_COMMAND(number, name, out, what, .prepare = ucma_prepare_##name)
 
 /* Old libraries know replies without their last fields. GET_OPTION was never made. */
 static const struct ucma_command ucma_commands[] = {
@@ -41,19 +41,19 @@ static const struct ucma_command ucma_commands[] = {
 	UCMA_PLAIN(JOIN_IP_MCAST, join_ip_mcast, join_ip_mcast, 0),
 	UCMA_PLAIN(JOIN_MCAST, join_mcast, join_mcast, sizeof(u32)),
 	UCMA_PLAIN(LEAVE_MCAST, leave_mcast, destroy_id, sizeof(u32)),
-	UCMA_CHECKED(BIND_IP, bind_ip, 0, UCMA_ID),
-	UCMA_CHECKED(BIND, bind, 0, UCMA_ID),
-	UCMA_CHECKED(RESOLVE_IP, resolve_ip, 0, UCMA_ID),
-	UCMA_CHECKED(RESOLVE_ADDR, resolve_addr, 0, UCMA_ID),
+	UCMA_PREPARED(BIND_IP, bind_ip, 0, UCMA_ID),
+	UCMA_PREPARED(BIND, bind, 0, UCMA_ID),
+	UCMA_PREPARED(RESOLVE_IP, resolve_ip, 0, UCMA_ID),
+	UCMA_PREPARED(RESOLVE_ADDR, resolve_addr, 0, UCMA_ID),
 	UCMA_COMMAND(RESOLVE_ROUTE, resolve_route, 0, UCMA_DEVICE),
 	UCMA_COMMAND(LISTEN, listen, 0, UCMA_ID),
-	UCMA_CHECKED(CONNECT, connect, 0, UCMA_DEVICE),
-	UCMA_CHECKED(ACCEPT, accept, 0, UCMA_DEVICE),
-	UCMA_CHECKED(REJECT, reject, 0, UCMA_DEVICE),
+	UCMA_PREPARED(CONNECT, connect, 0, UCMA_DEVICE),
+	UCMA_PREPARED(ACCEPT, accept, 0, UCMA_DEVICE),
+	UCMA_PREPARED(REJECT, reject, 0, UCMA_DEVICE),
 	UCMA_COMMAND(DISCONNECT, disconnect, 0, UCMA_DEVICE),
 	UCMA_COMMAND(NOTIFY, notify, 0, UCMA_DEVICE),
-	UCMA_CHECKED(INIT_QP_ATTR, init_qp_attr, sizeof(struct ib_uverbs_qp_attr), UCMA_DEVICE),
-	UCMA_CHECKED(SET_OPTION, set_option, 0, UCMA_ID),
+	UCMA_PREPARED(INIT_QP_ATTR, init_qp_attr, sizeof(struct ib_uverbs_qp_attr), UCMA_DEVICE),
+	UCMA_PREPARED(SET_OPTION, set_option, 0, UCMA_ID),
 	UCMA_COMMAND(QUERY, query, 0, UCMA_ID),
 	[RDMA_USER_CM_CMD_QUERY_ROUTE] = {
 		.run = ucma_query_route,
@@ -97,7 +97,7 @@ static int ucma_run(const struct ucma_command *command, struct ucma_call *call,
 	if (len < command->in_size)
 		memset((u8 *)&call->in + len, 0, command->in_size - len);
 
-	err = command->check ? command->check(call) : 0;
+	err = command->prepare ? command->prepare(call) : 0;
 	if (err)
 		return err;
 	err = command->needs ? ucma_run_locked(command, call) : command->run(call);

@@ -97,7 +97,7 @@ static void *ucma_fetch_value(const void __user *from, u32 size)
 }
 
 /* Fetches the value. A failure to do so is reported only once the handle has passed. */
-int ucma_check_set_option(struct ucma_call *call)
+int ucma_prepare_set_option(struct ucma_call *call)
 {
 	const struct rdma_ucm_set_option *cmd = &call->in.set_option;
 

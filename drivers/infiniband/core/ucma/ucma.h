@@ -215,27 +215,27 @@ int ucma_event_init(void);
 void ucma_event_exit(void);
 
 /* address.c */
-int ucma_check_bind_ip(struct ucma_call *call);
+int ucma_prepare_bind_ip(struct ucma_call *call);
 int ucma_bind_ip(struct ucma_call *call);
-int ucma_check_bind(struct ucma_call *call);
+int ucma_prepare_bind(struct ucma_call *call);
 int ucma_bind(struct ucma_call *call);
-int ucma_check_resolve_ip(struct ucma_call *call);
+int ucma_prepare_resolve_ip(struct ucma_call *call);
 int ucma_resolve_ip(struct ucma_call *call);
-int ucma_check_resolve_addr(struct ucma_call *call);
+int ucma_prepare_resolve_addr(struct ucma_call *call);
 int ucma_resolve_addr(struct ucma_call *call);
 int ucma_resolve_route(struct ucma_call *call);
 
 /* connect.c */
 int ucma_listen(struct ucma_call *call);
-int ucma_check_connect(struct ucma_call *call);
+int ucma_prepare_connect(struct ucma_call *call);
 int ucma_connect(struct ucma_call *call);
-int ucma_check_accept(struct ucma_call *call);
+int ucma_prepare_accept(struct ucma_call *call);
 int ucma_accept(struct ucma_call *call);
-int ucma_check_reject(struct ucma_call *call);
+int ucma_prepare_reject(struct ucma_call *call);
 int ucma_reject(struct ucma_call *call);
 int ucma_disconnect(struct ucma_call *call);
 int ucma_notify(struct ucma_call *call);
-int ucma_check_init_qp_attr(struct ucma_call *call);
+int ucma_prepare_init_qp_attr(struct ucma_call *call);
 int ucma_init_qp_attr(struct ucma_call *call);
 
 /* query.c */
@@ -243,7 +243,7 @@ int ucma_query_route(struct ucma_call *call);
 int ucma_query(struct ucma_call *call);
 
 /* option.c */
-int ucma_check_set_option(struct ucma_call *call);
+int ucma_prepare_set_option(struct ucma_call *call);
 int ucma_set_option(struct ucma_call *call);
 
 /* multicast.c */

@@ -11,6 +11,9 @@
 
 #define CMA_PATH_RECORDS	3
 
+/* Joins and service queries use it too. */
+struct ib_sa_client cma_sa_client;
+
 /* Compared as bytes, so always zeroed first. */
 struct cma_path_key {
 	struct cma_port *port;
@@ -243,4 +246,16 @@ int cma_ib_route_result(struct cma_id *id)
 			return err;
 	}
 	return cma_path_finish(id, err);
+}
+
+int __init cma_sa_init(void)
+{
+	ib_sa_register_client(&cma_sa_client);
+	return 0;
+}
+
+/* Waits for the callbacks of cancelled queries. */
+void cma_sa_exit(void)
+{
+	ib_sa_unregister_client(&cma_sa_client);
 }

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The one question about a port's transport: asked once, and only by capability. */
+/* What kind of port this is. Its backends are chosen once, and only by capability. */
 #include "backends.h"
-
-struct ib_sa_client cma_sa_client;
 
 static bool cma_port_has_gid_type(const struct cma_port *port, enum ib_gid_type type)
 {
@@ -52,16 +50,4 @@ bool cma_node_type_is_valid(u8 type)
 bool cma_port_has_node_type(const struct cma_port *port, u8 type)
 {
 	return !type || type == RDMA_NODE_UNSPECIFIED || type == port->device->node_type;
-}
-
-int __init cma_backends_init(void)
-{
-	ib_sa_register_client(&cma_sa_client);
-	return 0;
-}
-
-/* Waits for the callbacks of cancelled queries. */
-void cma_backends_exit(void)
-{
-	ib_sa_unregister_client(&cma_sa_client);
 }
