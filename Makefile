@@ -74,7 +74,7 @@ For a kernel of your own:
   make uninstall    take them out again
   make clean        remove what was built
 
-In the lab, which sets up what it needs in ~/.cache/rdma-cm-ng:
+In the lab, which installs scripts/lab/host-packages and fills ~/.cache/rdma-cm-ng:
   make run          show rping and NVMe-oF on our modules
   make shell        open a shell in that guest
   make test         run the selftests
@@ -87,7 +87,7 @@ In the lab, which sets up what it needs in ~/.cache/rdma-cm-ng:
   make htmldocs     build the manual in build/html
   make deb          build the DKMS and tool packages in build/deb
 
-Settings for those:
+Settings for make test; run and shell take CM and KERNEL, and bench KERNEL:
   CM=stock          use the kernel's own modules
   KERNEL=6.1        or 6.12 (default) or 7.3
   T=dir/name_test   only these tests: names, folders or patterns

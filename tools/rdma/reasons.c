@@ -2,7 +2,7 @@
 /*
  * Each reason in plain words, and what to check.
  *
- * {name} is a fact of the failure (see why.c); one that the kernel did not
+ * {name} is a fact of the failure (see describe.c); one that the kernel did not
  * give is printed as NAME. [text|other text] prints the first text if all its
  * facts are known, else the second, which may be left out.
  */
@@ -86,7 +86,7 @@ static const struct reason reasons[] = {
 		"\"ip link show {netdev}\", and raise the MTU; 1500 carries RoCE packets of 1024 bytes.",
 	},
 	[RDMA_CM_R_PATH_QUERY] = { "path_query",
-		"The subnet administrator gave no path to [{dst}|the destination][: {status}].",
+		"The subnet administrator gave no [path to {dst}|path or service record][: {status}].",
 		"\"sminfo\" for a running subnet manager, \"ibstat\" for active ports at both ends, and that both are in the partition.",
 	},
 	[RDMA_CM_R_MULTICAST_JOIN] = { "multicast_join",
@@ -111,7 +111,7 @@ static const struct reason reasons[] = {
 		"\"ip route get {dst} from {src}\". With several interfaces in one subnet, give each source address a table of its own with \"ip rule\".",
 	},
 	[RDMA_CM_R_LOOPBACK_ONLY] = { "loopback_only",
-		"A request from [{dst}|another host] was refused: the listener[ on port {sport}] is bound to a loopback address.",
+		"A request from [{dst}|another host] was refused: the listener[ on port {sport}] is bound to a loopback address, or the request named one.",
 		"The server's configuration: bind the wildcard or a real address to take remote peers.",
 	},
 	[RDMA_CM_R_QP_TYPE_MISMATCH] = { "qp_type_mismatch",

@@ -22,7 +22,8 @@ struct cma_request;
  * @disconnected: the state input that a DISCONNECTED event is
  * @has_uc: the protocol can connect UC QPs
  * @can_abort_accept: an accept that the peer does not confirm can be called off
- * @listen: start taking requests for @id on @device; returns the lower id
+ * @listen: start taking requests for @id on @device; returns the lower id; for a
+ *	wildcard, under the topology lock instead of the id's
  * @connect: send a request, and set id->lower
  * @accept: answer a request, or with NULL parameters a response
  * @reject: refuse a request or a response
@@ -32,11 +33,13 @@ struct cma_request;
  * @release: destroy a lower id, waiting for its callbacks; called without locks
  * @notify: optional; pass on a QP event, in any context
  * @qp_attr: the attributes for a QP transition, in any context; @lower may be NULL
- * @reject_msg: a reject status in words
+ * @reject_msg: a reject status in words, in any context
  * @consumer_reject: the status of a reject that carries the client's data
- * @abandoned: optional; whether the peer of a child has left without an event
- * @probe: optional; whether @peer answered since the last call, which asks again
- * @probe_stop: optional; free what @probe holds
+ * @abandoned: optional; whether the peer of a child has left without an event; under
+ *	a spinlock of ucma's
+ * @probe: optional; whether @peer answered since the last call, which asks again;
+ *	under no id's lock
+ * @probe_stop: optional; free what @probe holds; likewise
  *
  * Unless noted, the caller holds the id's lock and may sleep.
  */
@@ -75,15 +78,15 @@ static inline bool cma_conn_suits(const struct cma_conn_ops *conn, const struct 
  * @match_ip: if @port can send from @ip on @ndev, set addr->sgid_attr; under RCU
  * @match_gid: optional; if @port has @gid in addr->net, describe it in @addr; under RCU
  * @request_netdev: the netdev that a request came by, held, or NULL; for protocols
- *	that do not say
+ *	that do not say; under no id's lock
  * @resolve_route: returns 0 with the route set, or -EINPROGRESS
  * @route_result: for links that return -EINPROGRESS: the same again, or the outcome;
  *	they raise CMA_W_PROGRESS when it is worth asking
  * @cancel_route: likewise; abandon the query
  * @adopt_path: optional; fit a path that the client supplies to this link
  * @copied_route: optional; the id has taken the path of another, with a new port
- * @read_gids: both ends, as rdma_read_gids() reports them
- * @pkey: the id's partition key
+ * @read_gids: both ends, as rdma_read_gids() reports them, in any context
+ * @pkey: the id's partition key, in any context
  * @join: optional; join, and call cma_group_report() now or later; without locks
  * @leave: undo @join; no report follows; without locks
  *

@@ -94,7 +94,7 @@ EXPORT_SYMBOL(rdma_connect_ece);
  * @conn_param: what to tell the peer; its QP number counts only if the id has no QP
  *
  * Takes the handler lock. The outcome is ESTABLISHED (CONNECT_RESPONSE without a
- * QP), REJECTED, UNREACHABLE or CONNECT_ERROR.
+ * QP), REJECTED, UNREACHABLE or CONNECT_ERROR; for UD also ADDR_ERROR.
  *
  * Return: 0, or an error with no event, after which the call may be repeated.
  */

@@ -175,7 +175,7 @@ void cma_id_disown_lower(struct cma_id *id)
 	cma_view_flush(&id->view);
 }
 
-/* Ends all that could raise a local event. The id is no longer live, so none restarts. */
+/* Ends all that could raise a local event. The caller kills the id before it unlocks. */
 void cma_id_cancel(struct cma_id *id)
 {
 	lockdep_assert_held(&id->lock);

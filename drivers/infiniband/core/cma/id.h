@@ -114,7 +114,7 @@ struct cma_neigh {
  *
  *   C  constant once the id is published
  *   L  lock
- *   H  written with handler_lock and lock, so either suffices to read
+ *   H  handler_lock
  *   A  atomic, or a lone value that is read once
  *   T  the lock of the table or list that it links into
  */
