@@ -185,4 +185,32 @@ TEST_F(race, destroy_close_migrate)
 	sweep(&variant->kind);
 }
 
+/* The client's reject meets the child's destruction inside ib_cm. */
+TEST(both_ends_give_up)
+{
+	struct cm_id listener = listener_new(RDMA_PS_TCP, RXE_IP4, 1);
+	unsigned int count = rounds(100);
+	long latency = LONG_MAX, start;
+
+	for (unsigned int i = 0; i < count; i++) {
+		struct conn conn = { .client = ucma_new(RDMA_PS_TCP) };
+
+		MUST(resolve_route(conn.client, NO_ADDR, addr_at(RXE_IP4, listener)));
+		start = now_us();
+		MUST(ucma_connect(conn.client, ucma_param(fake_qpn(), NULL, 0)));
+		MUST(conn_take(&conn, listener));
+		if (now_us() - start < latency)
+			latency = now_us() - start;
+
+		start = now_us();
+		MUST(ucma_destroy(conn.client) != 2);
+		while (now_us() - start < latency * (i % 100) / 100)
+			;
+		MUST(ucma_destroy(conn.server));
+		close(conn.client.fd);
+	}
+	close(listener.fd);
+	EXPECT_TRUE(no_ids_left());
+}
+
 TEST_MAIN_WITH(stress_topo)
