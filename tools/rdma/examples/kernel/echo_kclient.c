@@ -80,9 +80,11 @@ static int echo_cm_event(struct rdma_cm_id *id, struct rdma_cm_event *event)
 	return 0;
 }
 
-static void echo_sent(struct ib_cq *cq, struct ib_wc *wc)
+static void echo_completed(struct ib_cq *cq, struct ib_wc *wc)
 {
-	echo_step_done(cq->cq_context, wc->status == IB_WC_SUCCESS ? 0 : -EIO);
+	/* A reject flushes the QP before its event comes, and the event says why. */
+	if (wc->status != IB_WC_WR_FLUSH_ERR)
+		echo_step_done(cq->cq_context, wc->status == IB_WC_SUCCESS ? 0 : -EIO);
 }
 
 static void echo_received(struct ib_cq *cq, struct ib_wc *wc)
@@ -90,7 +92,7 @@ static void echo_received(struct ib_cq *cq, struct ib_wc *wc)
 	struct echo *e = cq->cq_context;
 
 	e->reply_len = wc->byte_len;
-	echo_step_done(e, wc->status == IB_WC_SUCCESS ? 0 : -EIO);
+	echo_completed(cq, wc);
 }
 
 /* @dma maps room for the reply, followed by the message. */
@@ -169,7 +171,7 @@ free_pd:
 
 static int __init echo_init(void)
 {
-	struct echo e = { .sent.done = echo_sent, .received.done = echo_received };
+	struct echo e = { .sent.done = echo_completed, .received.done = echo_received };
 	struct sockaddr_storage server = {};
 	char *buf;
 	int ret;
