@@ -38,5 +38,27 @@ connections_of() {
 	rdma resource show cm_id link "$2" state CONNECT | grep -cF "[$1]"
 }
 
+# replies_are_read COUNT: by that many TCP clients of $PORT.
+replies_are_read() {
+	(($(ss -HtniO state established "dport = $PORT" | grep -c '^0 .*bytes_received') >= $1))
+}
+
+# replies_first COUNT COMMAND...: for a server that sends as soon as it has accepted.
+# siw fails a connect that finds data behind the MPA reply ("MP..."), so that data
+# is dropped until COUNT clients have read their replies. TCP then sends it again.
+replies_first() {
+	local status releaser
+
+	nft "table inet replies { chain input { type filter hook input priority 0
+		tcp sport $PORT @ih,0,16 != 0x4d50 drop; }; }" || return
+	{ wait_for "$DEADLINE" replies_are_read "$1" && nft flush table inet replies; } &
+	releaser=$!
+	"${@:2}"
+	status=$?
+	kill "$releaser" 2>/dev/null
+	wait "$releaser"
+	nft delete table inet replies && return "$status"
+}
+
 # put VALUE FILE: a configfs or sysfs write that names the file if it fails.
 put() { printf %s "$1" >"$2" || ! echo "cannot write '$1' to $2"; }

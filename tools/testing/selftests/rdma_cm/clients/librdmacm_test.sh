@@ -66,7 +66,7 @@ make_devices rxe siw || exit 1
 for type in rxe siw; do
 	check "rping on $type" rping_to "${IP4[$type]}"
 	check "rping on $type over IPv6" rping_to "${IP6[$type]}"
-	check "ucmatose on $type" run_pair ucmatose "${IP4[$type]}" -c 4
+	check "ucmatose on $type" replies_first 4 run_pair ucmatose "${IP4[$type]}" -c 4
 	check "rdma_client on $type" run_rdma_client "${IP4[$type]}"
 	check "cmtime on $type" run_cmtime "${IP4[$type]}"
 	check "rstream on $type" run_pair rstream "${IP4[$type]}" -S 4096 -C 20 -I 2 -T verify

@@ -70,28 +70,12 @@ iser() {
 
 no_srp_host() { ! grep -qsx ib_srp /sys/class/scsi_host/*/proc_name; }
 
-# ib_srpt writes as soon as it has accepted, and siw fails a connect if that comes
-# with the MPA reply ("MP..."). So the target's data waits for the initiator's.
-initiator_speaks_first() {
-	nft -f - <<-END
-		table inet srp {
-			set spoke { type inet_service; flags dynamic; }
-			chain input {
-				type filter hook input priority 0
-				tcp dport $PORT @ih,0,16 != 0x4d50 add @spoke { tcp sport }
-				tcp sport $PORT @ih,0,16 != 0x4d50 tcp dport != @spoke drop
-			}
-		}
-	END
-}
-
 # srp TYPE ADDRESS
 srp() {
 	local device=${DEVICE[$1]} gid guid target tpg acl port status
 
 	need ib_srpt ib_srp || return
 	next_port
-	initiator_speaks_first || return
 	# The target is named after the port's GID, the initiator after its own.
 	gid=$(<"/sys/class/infiniband/$device/ports/1/gids/0")
 	guid=$(</sys/module/ib_srpt/parameters/srpt_service_guid)
@@ -102,7 +86,8 @@ srp() {
 	mkdir -p "$tpg/lun/lun_0" "$acl/lun_0" && ln -s "$STORE" "$tpg/lun/lun_0/disk" &&
 		ln -s "$tpg/lun/lun_0" "$acl/lun_0/disk" && put 1 "$tpg/enable" &&
 		put "$PORT" "$LIO"/srpt/discovery_auth/rdma_cm_port &&
-		put "id_ext=$guid,ioc_guid=$guid,initiator_ext=1,ch_count=1,dest=$2:$PORT" \
+		replies_first 1 put \
+			"id_ext=$guid,ioc_guid=$guid,initiator_ext=1,ch_count=1,dest=$2:$PORT" \
 			"/sys/class/infiniband_srp/srp-$device-1/add_target" &&
 		use_disk ib_srp ib_srp "$1"
 	status=$?
@@ -113,7 +98,6 @@ srp() {
 		[[ ! -e $port ]] || put 1 "$port"
 	done
 	wait_for "$DEADLINE" no_srp_host || status=1
-	nft delete table inet srp
 	rm "$acl/lun_0/disk" "$tpg/lun/lun_0/disk"
 	rmdir "$acl/lun_0" "$acl" "$tpg/lun/lun_0" "$tpg" "$target" "$LIO"/srpt &&
 		modprobe -r ib_srp ib_srpt && return "$status"
@@ -130,9 +114,6 @@ srp_to_dual_stack_siw() {
 
 need_modules target_core_file sd_mod
 defer topo_cleanup
-# A retransmission must not join the two messages that initiator_speaks_first parts.
-defer sysctl -q net.ipv4.tcp_retrans_collapse=1
-sysctl -q net.ipv4.tcp_retrans_collapse=0
 defer rm $FILE
 defer rmdir $STORE ${STORE%/*}
 make_devices rxe siw && make_store || exit 1
