@@ -148,12 +148,15 @@ mirror_sources() {
 	rsync -pc --files-from="$BUILD/.sources" "$TOP" "$BUILD"
 }
 
-# run_in_guest RESULTS NAME VM-ARGUMENTS...: log one KTAP program for summarise.
+# run_logged RESULTS NAME COMMAND...: log one KTAP program for summarise.
+run_logged() {
+	local status=0
+	echo "$2" >>"$1/expected"
+	"${@:3}" | tee "$1/$2.log" || status=$?
+	echo "$status" >"$1/$2.status"
+}
+
+# run_in_guest RESULTS NAME VM-ARGUMENTS...
 run_in_guest() {
-	local results=$1 name=$2 status=0
-	shift 2
-	echo "$name" >>"$results/expected"
-	"$LAB/vm" --no-build --timeout 7200 --out "$results/$name" --results "$results" "$@" |
-		tee "$results/$name.log" || status=$?
-	echo "$status" >"$results/$name.status"
+	run_logged "$1" "$2" "$LAB/vm" --no-build --timeout 7200 --out "$1/$2" --results "$1" "${@:3}"
 }

@@ -201,6 +201,18 @@ static void child_outlives_a_wildcard_listener(void)
 	check_listener_waits(kt_parse("0.0.0.0", 0));
 }
 
+/* Connects with @call in the child's handler, in a way that lockdep must not object to. */
+static void establish_for_lockdep(struct kt_conn *c,
+				  void (*call)(struct kt_id *k, struct rdma_cm_event *event))
+{
+	if (IS_ENABLED(CONFIG_LOCKDEP))
+		kt_not_on_stock("all its ids share a lock class");
+	kt_prepare(c, IB_QPT_RC);
+	c->listener->rules.call = call;
+	kt_request(c);
+	kt_answer(c);
+}
+
 static DEFINE_MUTEX(config_lock);
 
 static void read_config(struct kt_id *k, struct rdma_cm_event *event)
@@ -216,12 +228,7 @@ static void listener_ends_under_a_lock_that_children_take(void)
 {
 	struct kt_conn c;
 
-	if (IS_ENABLED(CONFIG_LOCKDEP))
-		kt_not_on_stock("all its ids share a lock class");
-	kt_prepare(&c, IB_QPT_RC);
-	c.listener->rules.call = read_config;
-	kt_request(&c);
-	kt_answer(&c);
+	establish_for_lockdep(&c, read_config);
 	mutex_lock(&config_lock);
 	kt_destroy_id(c.listener);
 	mutex_unlock(&config_lock);
@@ -249,12 +256,7 @@ static void request_handler_tries_an_address(void)
 {
 	struct kt_conn c;
 
-	if (IS_ENABLED(CONFIG_LOCKDEP))
-		kt_not_on_stock("all its ids share a lock class");
-	kt_prepare(&c, IB_QPT_RC);
-	c.listener->rules.call = try_own_address;
-	kt_request(&c);
-	kt_answer(&c);
+	establish_for_lockdep(&c, try_own_address);
 }
 
 static void requests_come_one_at_a_time(void)
