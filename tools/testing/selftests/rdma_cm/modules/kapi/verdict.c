@@ -28,7 +28,8 @@ static void doomed_conn(struct kt_conn *c, enum ib_qp_type type, u32 event, unio
 
 static void ask_for_route(struct kt_id *k, struct rdma_cm_event *event)
 {
-	EXPECT_EQ(rdma_resolve_route(k->id, KT_DEADLINE_MS), 0);
+	if (event->event == EV(ADDR_RESOLVED))
+		EXPECT_EQ(rdma_resolve_route(k->id, KT_DEADLINE_MS), 0);
 }
 
 static void addr_resolved(void)
@@ -58,9 +59,26 @@ static void addr_error(void)
 static void route_resolved(void)
 {
 	union kt_addr addr;
+	struct kt_id *k = doomed(IB_QPT_RC, ON(ROUTE_RESOLVED), &addr);
 
-	kt_route(doomed(IB_QPT_RC, ON(ROUTE_RESOLVED), &addr), kt_env.server);
+	k->rules.call = ask_for_route;
+	ASSERT_EQ(kt_resolve(k, kt_env.server), 0);
+	kt_wait(k, ADDR_RESOLVED, 0);
+	kt_wait(k, ROUTE_RESOLVED, 0);
 	kt_wait_port_free(IB_QPT_RC, addr);
+}
+
+/* Asked for outside a handler, the event can end the id before the call returns. */
+static void route_resolved_during_the_call(void)
+{
+	union kt_addr addr;
+	int i;
+
+	kt_not_on_stock("stock corrupts memory");
+	for (i = 0; i < 50; i++) {
+		kt_route(doomed(IB_QPT_RC, ON(ROUTE_RESOLVED), &addr), kt_env.server);
+		kt_wait_port_free(IB_QPT_RC, addr);
+	}
 }
 
 static void route_error(void)
@@ -252,6 +270,7 @@ static const struct kt_case cases[] = {
 	KT_CASE(addr_resolved, KT_ALL),
 	KT_CASE(addr_error, KT_ALL),
 	KT_CASE(route_resolved, KT_ALL),
+	KT_CASE(route_resolved_during_the_call, KT_ALL),
 	KT_CASE(route_error, KT_IB),
 	KT_CASE(connect_request, KT_ALL),
 	KT_CASE(connect_request_after_a_reject, KT_ALL),
