@@ -79,11 +79,13 @@ int rdma_connect_ece(struct rdma_cm_id *cm_id, struct rdma_conn_param *conn_para
 	struct cma_id *id = to_cma_id(cm_id);
 	int err;
 
+	cma_call_begin(id);
 	mutex_lock(&id->handler_lock);
 	if (ece)
 		id->ece = *ece;
 	err = rdma_connect_locked(cm_id, conn_param);
 	mutex_unlock(&id->handler_lock);
+	cma_call_end(id);
 	return err;
 }
 EXPORT_SYMBOL(rdma_connect_ece);
@@ -237,6 +239,7 @@ int rdma_disconnect(struct rdma_cm_id *cm_id)
 	struct cma_id *id = to_cma_id(cm_id);
 	int err;
 
+	cma_call_begin(id);
 	/* Wait for a connect that is on its way to a lower id. */
 	mutex_lock(&id->lock);
 	err = id->lower || cma_test(id, CMA_F_GAVE_UP) ? 0 : -EINVAL;
@@ -244,11 +247,12 @@ int rdma_disconnect(struct rdma_cm_id *cm_id)
 	    !cma_test(id, CMA_F_DEADLINE))
 		cma_deadline_set(id, id->connect_timeout);
 	mutex_unlock(&id->lock);
-	if (err)
-		return err;
-
-	trace_cm_disconnect(id);
-	return id->conn->disconnect(id);
+	if (!err) {
+		trace_cm_disconnect(id);
+		err = id->conn->disconnect(id);
+	}
+	cma_call_end(id);
+	return err;
 }
 EXPORT_SYMBOL(rdma_disconnect);
 

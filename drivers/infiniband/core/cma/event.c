@@ -156,7 +156,11 @@ EXPORT_SYMBOL(rdma_lock_handler);
  */
 void rdma_unlock_handler(struct rdma_cm_id *cm_id)
 {
-	mutex_unlock(&to_cma_id(cm_id)->handler_lock);
+	struct cma_id *id = to_cma_id(cm_id);
+
+	cma_call_begin(id);
+	mutex_unlock(&id->handler_lock);
+	cma_call_end(id);
 }
 EXPORT_SYMBOL(rdma_unlock_handler);
 

@@ -3,6 +3,7 @@
 #include <linux/memcontrol.h>
 #include <linux/nsproxy.h>
 #include <linux/sched/mm.h>
+#include <linux/wait_bit.h>
 
 #include "core.h"
 #include "trace.h"
@@ -46,6 +47,22 @@ void cma_id_put(struct cma_id *id)
 	put_pid(id->owner.pid);
 	put_net(cma_id_net(id));
 	kmem_cache_free(cma_id_cache, id);
+}
+
+/*
+ * Brackets a client's call that lets an event through. The event may have the id
+ * destroyed before the call returns, so teardown waits. A lock cannot do this:
+ * mutex_unlock() uses the mutex after it has let the next owner in.
+ */
+void cma_call_begin(struct cma_id *id)
+{
+	atomic_inc(&id->calls);
+}
+
+void cma_call_end(struct cma_id *id)
+{
+	if (atomic_dec_and_test(&id->calls))
+		wake_up_var(&id->calls);
 }
 
 static void cma_id_publish(struct cma_id *id)
@@ -217,6 +234,7 @@ static bool cma_id_kill(struct cma_id *id)
  */
 static void cma_id_teardown(struct cma_id *id)
 {
+	wait_var_event(&id->calls, !atomic_read_acquire(&id->calls));
 	trace_cm_id_destroy(id);
 	cma_listen_stop(id);
 	/* ib_core's readers look at the device and the lower id. */

@@ -160,6 +160,7 @@ struct cma_id {
 	u64 started;				/* L, when the current step began */
 	unsigned long deadline;			/* L, jiffies */
 	struct rdma_ucm_ece ece;		/* H */
+	atomic_t calls;				/* A, see cma_call_begin() */
 	u32 ps_key;				/* T, port space and port held */
 	u32 psn;				/* C */
 	u32 qkey;				/* A */
@@ -222,6 +223,8 @@ static inline void cma_id_get(struct cma_id *id)
 /* id.c */
 struct cma_id *cma_id_create_child(struct cma_id *listener, enum ib_qp_type qp_type);
 void cma_id_put(struct cma_id *id);
+void cma_call_begin(struct cma_id *id);
+void cma_call_end(struct cma_id *id);
 void cma_id_disown_lower(struct cma_id *id);
 void cma_id_cancel(struct cma_id *id);
 void cma_id_condemn(struct cma_id *id);

@@ -320,6 +320,7 @@ int rdma_set_keepalive(struct rdma_cm_id *cm_id, u32 time_ms)
 	if (!cma_keepalive_is_valid(time_ms))
 		return -EINVAL;
 
+	cma_call_begin(id);
 	mutex_lock(&id->lock);
 	if (!time_ms)
 		cma_keepalive_leave(id);
@@ -329,6 +330,7 @@ int rdma_set_keepalive(struct rdma_cm_id *cm_id, u32 time_ms)
 	if (!err)
 		WRITE_ONCE(id->keepalive, time_ms);
 	mutex_unlock(&id->lock);
+	cma_call_end(id);
 	return err;
 }
 EXPORT_SYMBOL_GPL(rdma_set_keepalive);

@@ -238,6 +238,7 @@ int rdma_listen(struct rdma_cm_id *cm_id, int backlog)
 	struct cma_id *id = to_cma_id(cm_id);
 	int err = 0;
 
+	cma_call_begin(id);
 	mutex_lock(&id->lock);
 	if (id->state == RDMA_CM_S_IDLE)
 		err = cma_bind(id, &any, NULL);
@@ -259,6 +260,7 @@ int rdma_listen(struct rdma_cm_id *cm_id, int backlog)
 		cma_apply(id, CMA_I_LISTEN_FAILED);
 unlock:
 	mutex_unlock(&id->lock);
+	cma_call_end(id);
 	return err;
 }
 EXPORT_SYMBOL(rdma_listen);

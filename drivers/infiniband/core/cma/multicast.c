@@ -89,6 +89,7 @@ static void cma_group_publish(struct cma_group *group)
 {
 	struct cma_id *id = group->id;
 
+	cma_call_begin(id);
 	mutex_lock(&id->lock);
 	list_add(&group->node, &id->groups);
 	spin_lock_irq(&cma_group_lock);
@@ -99,6 +100,7 @@ static void cma_group_publish(struct cma_group *group)
 	}
 	spin_unlock_irq(&cma_group_lock);
 	mutex_unlock(&id->lock);
+	cma_call_end(id);
 }
 
 static int cma_group_check(struct cma_id *id)

@@ -88,6 +88,7 @@ int rdma_resolve_route(struct rdma_cm_id *cm_id, unsigned long timeout_ms)
 	if (!timeout_ms)
 		return -EINVAL;
 
+	cma_call_begin(id);
 	mutex_lock(&id->lock);
 	err = cma_check(id, CMA_I_RESOLVE_ROUTE);
 	if (!err) {
@@ -99,6 +100,7 @@ int rdma_resolve_route(struct rdma_cm_id *cm_id, unsigned long timeout_ms)
 	if (!err)
 		cma_post_answer(id);
 	mutex_unlock(&id->lock);
+	cma_call_end(id);
 	return err == -EINPROGRESS ? 0 : err;
 }
 EXPORT_SYMBOL(rdma_resolve_route);

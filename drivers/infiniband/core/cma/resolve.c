@@ -315,6 +315,7 @@ int rdma_resolve_addr(struct rdma_cm_id *cm_id, struct sockaddr *src_addr,
 	int err = 0;
 
 	cma_addr_copy(&dst, dst_addr);
+	cma_call_begin(id);
 	mutex_lock(&id->lock);
 	if (id->state == RDMA_CM_S_IDLE)
 		err = cma_resolve_bind(id, src_addr, &dst);
@@ -335,6 +336,7 @@ int rdma_resolve_addr(struct rdma_cm_id *cm_id, struct sockaddr *src_addr,
 	err = 0;
 unlock:
 	mutex_unlock(&id->lock);
+	cma_call_end(id);
 	return err;
 }
 EXPORT_SYMBOL(rdma_resolve_addr);

@@ -154,6 +154,7 @@ int rdma_resolve_ib_service(struct rdma_cm_id *cm_id, struct rdma_ucm_ib_service
 	struct cma_id *id = to_cma_id(cm_id);
 	int err;
 
+	cma_call_begin(id);
 	mutex_lock(&id->lock);
 	err = cma_check(id, CMA_I_RESOLVE_SERVICE);
 	if (!err)
@@ -161,6 +162,7 @@ int rdma_resolve_ib_service(struct rdma_cm_id *cm_id, struct rdma_ucm_ib_service
 	if (!err)
 		cma_apply(id, CMA_I_RESOLVE_SERVICE);
 	mutex_unlock(&id->lock);
+	cma_call_end(id);
 	return err;
 }
 EXPORT_SYMBOL(rdma_resolve_ib_service);

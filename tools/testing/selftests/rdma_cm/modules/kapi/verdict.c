@@ -201,6 +201,38 @@ static void rejected(void)
 	kt_wait_port_free(IB_QPT_RC, addr);
 }
 
+static struct task_struct *caller;
+static struct kt_id *refuser;
+
+/* Waits until the case's thread sleeps, which it first does in rdma_disconnect(). */
+static void refuse(struct work_struct *work)
+{
+	do
+		msleep(KT_QUIET_MS);
+	while (task_is_running(caller));
+	kt_destroy_id(refuser);
+}
+
+static DECLARE_WORK(refuse_work, refuse);
+
+/* The IW CM holds a disconnect until the handshake ends, with the event that ends the id. */
+static void rejected_during_a_disconnect(void)
+{
+	union kt_addr addr;
+	struct kt_conn c;
+
+	kt_not_on_stock("iw_cm could use freed memory");
+	doomed_conn(&c, IB_QPT_RC, ON(REJECTED), &addr);
+	kt_request(&c);
+	caller = current;
+	refuser = c.passive;
+	queue_work(system_long_wq, &refuse_work);
+	EXPECT_EQ(rdma_disconnect(c.active->id), 0);
+	flush_work(&refuse_work);
+	kt_wait_refused(c.active);
+	kt_wait_port_free(IB_QPT_RC, addr);
+}
+
 static void unreachable_by_a_new_mac(void)
 {
 	union kt_addr addr;
@@ -279,6 +311,7 @@ static const struct kt_case cases[] = {
 	KT_CASE(connect_response, KT_IB_CM),
 	KT_CASE(connect_error, KT_IB_CM),
 	KT_CASE(rejected, KT_ALL),
+	KT_CASE(rejected_during_a_disconnect, KT_IW),
 	KT_CASE(unreachable_by_a_new_mac, KT_ROCE),
 	KT_CASE(established_active, KT_ALL),
 	KT_CASE(established_passive, KT_ALL),
