@@ -119,14 +119,6 @@ make_image() {
 	mv "$2.new" "$2"
 }
 
-# mend_siw DIR: let the QP take its socket before the MPA reply goes out. Otherwise
-# siw can miss the peer's first message, on any CM; see known-limits.rst.
-mend_siw() {
-	sed -i '/^int siw_accept/,/^}/ s/^\trv = siw_send_mpareqrep/'\
-'\tif (!wait_for_peer_rts)\n\t\tsiw_qp_socket_assoc(cep, qp);\n&/' "$1/siw_cm.c"
-	grep -q 'if (!wait_for_peer_rts)' "$1/siw_cm.c" || die "siw_accept() has changed"
-}
-
 list_sources() {
 	cd "$TOP"
 	if [[ -e .git ]]; then
