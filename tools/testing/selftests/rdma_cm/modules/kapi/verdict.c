@@ -74,7 +74,7 @@ static void route_resolved_during_the_call(void)
 	union kt_addr addr;
 	int i;
 
-	kt_not_on_stock("stock corrupts memory");
+	kt_not_on_stock("on RoCE, stock corrupts memory");
 	for (i = 0; i < 50; i++) {
 		kt_route(doomed(IB_QPT_RC, ON(ROUTE_RESOLVED), &addr), kt_env.server);
 		kt_wait_port_free(IB_QPT_RC, addr);
