@@ -72,24 +72,6 @@ TEST_F(dialled, data_moves)
 	EXPECT_EQ(0, conn_transfer(&self->conn));
 }
 
-/* Connects @conn to a plain TCP server, and returns the server's end. */
-static int dial_tcp(struct conn *conn, unsigned int port)
-{
-	union addr addr = addr_ip(SIW_IP4, port);
-	int server = socket(AF_INET, SOCK_STREAM, 0), peer;
-	char request[16];
-
-	if (bind(server, &addr.sa, addr_size(addr)) || listen(server, 1))
-		err(1, "TCP port %u", port);
-	if (conn_start(conn, NO_ADDR, addr))
-		errx(1, "cannot start to connect");
-	peer = accept(server, NULL, NULL);
-	if (read(peer, request, sizeof(request)) != sizeof(request))
-		err(1, "no request arrived");
-	close(server);
-	return peer;
-}
-
 static void expect_one_error(struct __test_metadata *_metadata, struct conn *conn, int type,
 			     int status)
 {
@@ -110,20 +92,20 @@ TEST_F(dialled, foreign_server_answers)
 	 */
 	static const char answer[20] = "SSH-2.0-example\r\n";
 
-	self->peer = dial_tcp(&self->conn, PORT + 1);
+	self->peer = conn_dial_tcp(&self->conn, addr_ip(SIW_IP4, PORT + 1));
 	ASSERT_EQ(sizeof(answer), write(self->peer, answer, sizeof(answer)));
 	expect_one_error(_metadata, &self->conn, EV_CONNECT_ERROR, -EINVAL);
 }
 
 TEST_F(dialled, foreign_server_is_silent)
 {
-	self->peer = dial_tcp(&self->conn, PORT + 2);
+	self->peer = conn_dial_tcp(&self->conn, addr_ip(SIW_IP4, PORT + 2));
 	expect_one_error(_metadata, &self->conn, EV_UNREACHABLE, -ETIMEDOUT);
 }
 
 TEST_F(dialled, foreign_server_hangs_up)
 {
-	self->peer = dial_tcp(&self->conn, PORT + 3);
+	self->peer = conn_dial_tcp(&self->conn, addr_ip(SIW_IP4, PORT + 3));
 	ASSERT_EQ(0, shutdown(self->peer, SHUT_WR));
 	expect_one_error(_metadata, &self->conn, EV_REJECTED, -ECONNRESET);
 }

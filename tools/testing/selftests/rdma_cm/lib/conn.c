@@ -128,6 +128,23 @@ int conn_start_with(struct conn *conn, union addr dst, const void *data, __u8 le
 	return start(conn, NO_ADDR, dst, data, len);
 }
 
+int conn_dial_tcp(struct conn *conn, union addr addr)
+{
+	int server = socket(addr.sa.sa_family, SOCK_STREAM, 0), peer;
+	char key[MPA_KEY_SIZE];
+
+	if (bind(server, &addr.sa, addr_size(addr)) || listen(server, 1) ||
+	    getsockname(server, &addr.sa, &(socklen_t){ sizeof(addr) }))
+		err(1, "TCP port %u", addr_port(addr));
+	if (conn_start(conn, NO_ADDR, addr))
+		errx(1, "cannot start to connect");
+	peer = accept(server, NULL, NULL);
+	if (read(peer, key, sizeof(key)) != sizeof(key))
+		err(1, "no request arrived");
+	close(server);
+	return peer;
+}
+
 int conn_take(struct conn *conn, struct cm_id listener)
 {
 	struct pollfd fds[] = {

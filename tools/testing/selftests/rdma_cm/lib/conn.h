@@ -49,6 +49,12 @@ __u32 conn_server_qpn(struct conn *conn);
 int conn_start(struct conn *conn, union addr src, union addr dst);
 /* Likewise with private data, and no source. */
 int conn_start_with(struct conn *conn, union addr dst, const void *data, __u8 len);
+/*
+ * Connects @conn to a plain TCP server at @addr, whose port may be 0. Returns the
+ * server's end, with the MPA request's key read from it; exits on failure.
+ */
+#define MPA_KEY_SIZE 16
+int conn_dial_tcp(struct conn *conn, union addr addr);
 /* Fetches the request into conn->request and conn->server, or the client's error. */
 int conn_take(struct conn *conn, struct cm_id listener);
 /* Once the server has accepted: takes both ends to ESTABLISHED. */

@@ -17,17 +17,12 @@ TEST(reject_in_one_segment_with_the_close)
 {
 	/* Rejected, enhanced, revision 2; then eight bytes: the depths, and our data. */
 	static const char reply[] = "MPA ID Rep Frame\x30\2\0\x08\0\0\0\0busy";
-	char request[MPA_HEADER_SIZE + MPA_DEPTHS_SIZE];
-	int sock = socket(AF_INET, SOCK_STREAM, 0), peer;
-	union addr addr = addr_ip(SIW_IP4, 0);
+	char rest[MPA_HEADER_SIZE - MPA_KEY_SIZE + MPA_DEPTHS_SIZE];
 	struct conn conn = {};
+	int peer = conn_dial_tcp(&conn, addr_ip(SIW_IP4, 0));
 
-	ASSERT_EQ(0, bind(sock, &addr.sa, addr_size(addr)));
-	ASSERT_EQ(0, listen(sock, 1));
-	ASSERT_EQ(0, getsockname(sock, &addr.sa, &(socklen_t){ sizeof(addr) }));
-	ASSERT_EQ(0, conn_start(&conn, NO_ADDR, addr));
-	peer = accept(sock, NULL, NULL);
-	ASSERT_EQ(sizeof(request), recv(peer, request, sizeof(request), MSG_WAITALL));
+	/* With data unread, the close would be a reset. */
+	ASSERT_EQ(sizeof(rest), recv(peer, rest, sizeof(rest), MSG_WAITALL));
 	ASSERT_EQ(sizeof(reply) - 1, send(peer, reply, sizeof(reply) - 1, MSG_MORE));
 	close(peer);
 
