@@ -4,6 +4,7 @@
 # DIR/NAME_test.c becomes DIR/NAME_test. Each program can use all of lib/*.c and
 # all other C files of its own folder. DIR/build.mk may add:
 #   PROGS += DIR/NAME       a helper with its own main(), put in the guest's PATH
+#   PRELOADS += DIR/NAME    a library for LD_PRELOAD, built as DIR/NAME.so
 #   DIR/NAME: OTHER/file.o  an object from another folder
 #   DIR/NAME: LDLIBS += ... a library
 
@@ -17,19 +18,24 @@ LDLIBS += -lrdmacm -libverbs -lm
 
 all:
 PROGS :=
+PRELOADS :=
 -include $(wildcard */build.mk)
 
 SOURCES := $(filter-out modules/%,$(wildcard */*.c))
 ALL_TESTS := $(basename $(filter %_test.c,$(SOURCES)))
-SHARED := $(filter-out $(addsuffix .o,$(ALL_TESTS) $(PROGS)),$(SOURCES:.c=.o))
+SHARED := $(filter-out $(addsuffix .o,$(ALL_TESTS) $(PROGS) $(PRELOADS)),$(SOURCES:.c=.o))
 
-all: $(filter $(or $(TESTS),%),$(ALL_TESTS)) $(PROGS)
+all: $(filter $(or $(TESTS),%),$(ALL_TESTS)) $(PROGS) $(PRELOADS:=.so)
 	@mkdir -p $(BIN)
 	$(if $(PROGS),@cp -u $(PROGS) $(BIN))
 
 %.o: %.c
 	@echo "  CC      $@"
 	@$(CC) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+
+%.so: %.c
+	@echo "  CC      $@"
+	@$(CC) $(CPPFLAGS) $(CFLAGS) -fPIC -shared -o $@ $<
 
 .SECONDARY:
 .SECONDEXPANSION:

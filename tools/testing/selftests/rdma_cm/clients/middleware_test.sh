@@ -7,17 +7,15 @@
 # shellcheck source=tools/testing/selftests/rdma_cm/clients/common.sh
 . "$SELFTESTS/clients/common.sh"
 
-# perftest TYPE PROGRAM. Its client dials a second listener without waiting for it.
-# On one CPU the server, which has less to do, is there first. siw's listen takes
-# longer, so there a slow link holds the client back.
+# perftest TYPE PROGRAM. Its client dials a second listener without waiting for it,
+# and crashes if it is refused.
 perftest() {
-	local command="taskset -c 0 $2 -R -F -d ${DEVICE[$1]} -p $PORT -n 10 -s 4096" status
+	local -x LISTEN_FIRST=/tmp/listen_first
+	local command="env LD_PRELOAD=$SELFTESTS/clients/listen_first.so"
 
-	[[ $1 != siw ]] || tc qdisc add dev lo root netem delay 100ms || return
-	pair "cm_listens $PORT" "$command" "$command ${IP4[$1]}"
-	status=$?
-	[[ $1 != siw ]] || tc qdisc delete dev lo root
-	return "$status"
+	command+=" $2 -R -F -d ${DEVICE[$1]} -p $PORT -n 10 -s 4096"
+	rm -f $LISTEN_FIRST && mkfifo $LISTEN_FIRST &&
+		pair "cm_listens $PORT" "$command" "$command ${IP4[$1]}"
 }
 
 # A message endpoint of the verbs provider is a CM connection; -c compares data.
