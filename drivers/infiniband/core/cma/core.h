@@ -67,6 +67,7 @@ void cma_listen_remove_device(struct cma_device *dev);
 
 /* deadline.c */
 void cma_deadline_set(struct cma_id *id, u32 timeout_ms);
+u32 cma_deadline_left(const struct cma_id *id);
 void cma_deadline_clear(struct cma_id *id);
 bool cma_deadline_passed(struct cma_id *id);
 

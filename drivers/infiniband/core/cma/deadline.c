@@ -5,24 +5,32 @@
 /* Beyond this the timer wheel is coarse, up to an eighth late, so aim short and look again. */
 #define CMA_PRECISE_JIFFIES	63
 
-static void cma_deadline_arm(struct cma_id *id, unsigned long left)
+static void cma_deadline_arm(struct cma_id *id, u32 left_ms)
 {
+	unsigned long left = msecs_to_jiffies(left_ms) + 1;
+
 	mod_timer(&id->timer, jiffies + (left > CMA_PRECISE_JIFFIES ? left - left / 4 : left));
 }
 
 /* Raises CMA_W_PROGRESS until cma_deadline_passed() says so. 0 is no deadline. */
 void cma_deadline_set(struct cma_id *id, u32 timeout_ms)
 {
-	unsigned long left;
-
 	lockdep_assert_held(&id->lock);
 
 	if (!timeout_ms)
 		return;
-	left = msecs_to_jiffies(timeout_ms) + 1;
-	id->deadline = jiffies + left;
+	/* Not in jiffies, which lag while the CPU that counts them is held up. */
+	id->deadline = ktime_add_ms(ktime_get(), timeout_ms);
 	set_bit(CMA_F_DEADLINE, &id->flags);
-	cma_deadline_arm(id, left);
+	cma_deadline_arm(id, timeout_ms);
+}
+
+/* The ms, rounded up, until the deadline that was set last. */
+u32 cma_deadline_left(const struct cma_id *id)
+{
+	s64 left = ktime_sub(id->deadline, ktime_get());
+
+	return left > 0 ? DIV_ROUND_UP_ULL(left, NSEC_PER_MSEC) : 0;
 }
 
 void cma_deadline_clear(struct cma_id *id)
@@ -35,15 +43,16 @@ void cma_deadline_clear(struct cma_id *id)
 
 bool cma_deadline_passed(struct cma_id *id)
 {
-	long left = id->deadline - jiffies;
+	u32 left;
 
 	lockdep_assert_held(&id->lock);
 
 	if (!cma_test(id, CMA_F_DEADLINE))
 		return false;
-	if (left > 0)
+	left = cma_deadline_left(id);
+	if (left)
 		cma_deadline_arm(id, left);
 	else
 		cma_deadline_clear(id);
-	return left <= 0;
+	return !left;
 }

@@ -158,7 +158,7 @@ struct cma_id {
 	};
 
 	u64 started;				/* L, when the current step began */
-	unsigned long deadline;			/* L, jiffies */
+	ktime_t deadline;			/* L */
 	struct rdma_ucm_ece ece;		/* H */
 	atomic_t calls;				/* A, see cma_call_begin() */
 	u32 ps_key;				/* T, port space and port held */

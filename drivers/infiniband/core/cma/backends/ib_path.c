@@ -224,7 +224,7 @@ int cma_ib_route_result(struct cma_id *id)
 {
 	struct cma_path_waiter *waiter = id->query;
 	bool expired = cma_deadline_passed(id);
-	long left = id->deadline - jiffies;
+	u32 left = cma_deadline_left(id);
 	int err;
 
 	spin_lock_irq(&cma_path_lock);
@@ -240,8 +240,8 @@ int cma_ib_route_result(struct cma_id *id)
 	cma_path_leave(waiter);
 
 	/* The query's time was another id's; ours is not up yet. */
-	if (err == -ETIMEDOUT && waiter->shares && left > 0) {
-		err = cma_path_ask(waiter, jiffies_to_msecs(left));
+	if (err == -ETIMEDOUT && waiter->shares && left) {
+		err = cma_path_ask(waiter, left);
 		if (err == -EINPROGRESS)
 			return err;
 	}

@@ -26,7 +26,7 @@ static void check_times_out(struct kt_id *k)
 	ASSERT_EQ(rdma_set_connect_timeout(k->id, WAIT_MS), 0);
 	kt_dial(k);
 	kt_wait(k, UNREACHABLE, -ETIMEDOUT);
-	EXPECT(ktime_ms_delta(ktime_get(), start) >= WAIT_MS - jiffies_to_msecs(1));
+	EXPECT(ktime_ms_delta(ktime_get(), start) >= WAIT_MS - 1);
 }
 
 static void connect_to_nobody(void)
@@ -45,8 +45,11 @@ static void late_answer_raises_no_second_event(void)
 	kt_prepare(&c, IB_QPT_RC);
 	check_times_out(c.active);
 	c.passive = kt_wait(c.listener, CONNECT_REQUEST, 0)->child;
-	ASSERT_EQ(kt_create_qp(c.passive), 0);
-	kt_accept(c.passive, kt_param(&param, 0));
+	/* ib_cm sets up no QP for a request that its sender has withdrawn. */
+	if (kt_on(KT_IW))
+		ASSERT_EQ(kt_create_qp(c.passive), 0);
+	kt_param(&param, 0)->qp_num = 0x4370;
+	kt_accept(c.passive, &param);
 	EXPECT(!kt_next(c.active, WAIT_MS));
 }
 
