@@ -37,8 +37,10 @@ says() {
 two_clients() { says "$1" "$2" one "two words" && says "$1" "$2" "$LONGEST"; }
 echoes() { with_server "$1" "$2" two_clients "$1" "$2"; }
 
+# An rsockets server grants credits as soon as it has accepted.
 over_rsockets() {
-	cm_listens "$PORT" && two_clients "$PRELOAD echo_socket" "$1"
+	cm_listens "$PORT" && replies_first 1 says "$PRELOAD echo_socket" "$1" one "two words" &&
+		replies_first 1 says "$PRELOAD echo_socket" "$1" "$LONGEST"
 }
 
 # refuses TEXT COMMAND...: the command fails with that in its message.
