@@ -33,6 +33,9 @@ write_and_compare() {
 		cmp -n "$2M" "${3:-$data}" $data
 }
 
+# A disk's node appears before it can be opened.
+disk_opens() { [[ -b $1 ]] && : 2>/dev/null <"$1"; }
+
 # connections_of MODULE DEVICE: count the module's connected ids on the device.
 connections_of() {
 	rdma resource show cm_id link "$2" state CONNECT | grep -cF "[$1]"

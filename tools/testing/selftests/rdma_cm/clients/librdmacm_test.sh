@@ -26,31 +26,37 @@ run_new_cmtime() {
 		"cmtime -s $1 -p $PORT -c 20 -q 2000"
 }
 
-# The server never exits, and the client prints failures without failing.
+# The server never exits, and the client prints failures without failing. The
+# server's threads must not preempt each other, or one takes from an empty list. The
+# client ends by closing the channel that its other thread reads.
 run_cmtime() {
 	local output
 
 	! cmtime_is_new || { run_new_cmtime "$1"; return; }
-	serve "cm_listens $PORT" "cmtime -b $1 -p $PORT" || return
+	serve "cm_listens $PORT" "chrt --fifo 1 taskset -c 0 cmtime -b $1 -p $PORT" || return
 	output=$(timeout "$DEADLINE" cmtime -s "$1" -p "$PORT" -c 20 2>&1) || output+=" failure"
 	stop_server
 	echo "$output"
+	output=$(grep -v "rdma_get_cm_event.*: Bad file descriptor$" <<<"$output")
 	[[ $output == *destroy* && $output != *failure* && $output != *error* ]]
 }
 
 has_joined() { grep -q '^receiving data' /tmp/mckey; }
 
 # The receiver ends only once it has ten messages, which a veth pair carries. The
-# sender destroys its QP without waiting for its sends, so it has to post many.
+# sender destroys its QP without waiting for its sends, so rxe's workers get its CPU,
+# where it yields to them.
 run_mckey() {
-	local status
+	local workers=/sys/devices/virtual/workqueue/cpumask cpus status
 
 	topo_veth left right && topo_address left 10.3.0.1/24 && topo_address right 10.3.0.2/24 &&
 		topo_rdma rxe left && topo_rdma rxe right &&
-		sysctl -qw net.ipv4.conf.{left,right}.accept_local=1 || return
-	pair has_joined "stdbuf -oL mckey -m 239.1.2.3 -b 10.3.0.2" \
-		"mckey -m 239.1.2.3 -b 10.3.0.1 -s -C 2000" >/tmp/mckey
+		sysctl -qw net.ipv4.conf.{left,right}.accept_local=1 &&
+		cpus=$(<$workers) && put 1 $workers || return
+	pair has_joined "taskset -c 1 stdbuf -oL mckey -m 239.1.2.3 -b 10.3.0.2" \
+		"chrt --idle 0 taskset -c 0 mckey -m 239.1.2.3 -b 10.3.0.1 -s -C 2000" >/tmp/mckey
 	status=$?
+	put "$cpus" $workers || status=1
 	cat /tmp/mckey
 	return "$status"
 }
@@ -69,7 +75,8 @@ for type in rxe siw; do
 	check "ucmatose on $type" replies_first 4 run_pair ucmatose "${IP4[$type]}" -c 4
 	check "rdma_client on $type" run_rdma_client "${IP4[$type]}"
 	check "cmtime on $type" run_cmtime "${IP4[$type]}"
-	check "rstream on $type" run_pair rstream "${IP4[$type]}" -S 4096 -C 20 -I 2 -T verify
+	check "rstream on $type" \
+		replies_first 1 run_pair rstream "${IP4[$type]}" -S 4096 -C 20 -I 2 -T verify
 done
 check "rping on rxe with its own QP" rping_to "${IP4[rxe]}" -q
 check "ucmatose on rxe, migrating its ids" run_pair ucmatose "${IP4[rxe]}" -c 4 -m

@@ -34,12 +34,16 @@ nvme_target_stop() {
 	rm -f $NVME_FILE
 }
 
+# Each controller must have scanned the namespace: the disk may be another path's.
 nvme_find_disk() {
-	local disk
+	local controller disk
+	for controller in /sys/class/nvme-fabrics/ctl/nvme*; do
+		compgen -G "$controller/nvme*n*" >/dev/null || return
+	done
 	for disk in /sys/block/nvme*; do
-		[[ -b /dev/${disk##*/} && $(<"$disk/device/subsysnqn") == "$NVME_NQN" ]] || continue
 		NVME_DISK=/dev/${disk##*/}
-		[[ $(<"$disk/size") != 0 ]] && return
+		disk_opens "$NVME_DISK" && [[ $(<"$disk/device/subsysnqn") == "$NVME_NQN" &&
+			$(<"$disk/size") != 0 ]] && return
 	done
 	return 1
 }

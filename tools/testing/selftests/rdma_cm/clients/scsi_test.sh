@@ -25,7 +25,7 @@ find_disk() {
 		[[ $(<"$host/proc_name") == "$1" ]] || continue
 		for disk in /sys/class/scsi_disk/"${host##*host}":*/device/block/*; do
 			DISK=/dev/${disk##*/}
-			[[ -b $DISK ]] && return
+			disk_opens "$DISK" && return
 		done
 	done
 	return 1

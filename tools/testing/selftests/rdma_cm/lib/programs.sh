@@ -4,11 +4,18 @@
 
 DEADLINE=120
 
-# A port that this test has not used: TCP keeps siw's last one in TIME_WAIT.
+# A port that this test has not used: the last one may still be closing.
 next_port() { PORT=$((${PORT:-$((10000 + $$ % 200 * 100))} + 1)); }
 
-cm_listens() { [[ $(rdma resource show cm_id state LISTEN src-port "$1") ]]; }
 tcp_listens() { [[ $(ss -Hltn "sport = $1") ]]; }
+
+# An id shows as listening before siw has made its socket.
+cm_listens() {
+	local ids
+
+	ids=$(rdma resource show cm_id state LISTEN src-port "$1")
+	[[ $ids ]] && { [[ $ids != *"link siw"* ]] || tcp_listens "$1"; }
+}
 
 # serve READY COMMAND: start a server, and wait until the command READY passes.
 # Both are split into words. Sets SERVER.

@@ -7,6 +7,18 @@
 
 . "$SELFTESTS/lib/ktap.sh"
 
+has_listener() {
+	{ rdma resource show cm_id; ip -all netns exec rdma resource show cm_id; } | grep -q LISTEN
+}
+
+# The scripts give their server a second to listen, and no time to close before
+# they compare counters. This runs in their shell, whose child that server is.
+rping() {
+	[[ $1 == -c ]] || exec rping "$@"
+	wait_for 60 has_listener && command rping "$@" && wait
+}
+export -f rping has_listener wait_for
+
 passes() {
 	# Without udev, /dev/net/tun needs its module, which some scripts unload.
 	modprobe tun || return
