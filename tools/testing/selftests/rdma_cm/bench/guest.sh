@@ -163,8 +163,6 @@ measure() {
 cp "$(command -v cm_bench)" /usr/local/bin/
 PATH=/usr/local/bin:$PATH
 sysctl -qw net.ipv4.neigh.default.gc_thresh{1,2,3}=8192
-# The CM does not know which ports TCP holds in TIME_WAIT, and siw would fail on one.
-sysctl -qw net.ipv4.tcp_max_tw_buckets=0
 ulimit -n 65536 -l unlimited
 
 read -ra order <<<"$CMS"

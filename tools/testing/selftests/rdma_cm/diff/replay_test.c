@@ -85,9 +85,6 @@ int main(void)
 		errx(1, "set CM to the modules to compare with stock");
 	if (sysconf(_SC_NPROCESSORS_ONLN) != 1)
 		errx(1, "needs a guest with one CPU");
-	/* A closed siw connection must not keep its ports from the next sequence. */
-	if (file_write("/proc/sys/net/ipv4/tcp_max_tw_buckets", "0"))
-		err(1, "tcp_max_tw_buckets");
 	for (const struct world *world = worlds; world->name; world++)
 		count += chosen(world);
 	if (!count)

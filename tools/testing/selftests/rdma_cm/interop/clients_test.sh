@@ -54,9 +54,10 @@ crash() {
 	[[ $CM != ours ]] || put 3000 "$keepalive"
 	there nvme_target_start 0.0.0.0 "$PORT" &&
 		nvme_attach "${ADDRESS[there]}" "$PORT" --nr-io-queues=1 --reconnect-delay=1 &&
-		peer-crash && { wait_for 5 nvme_state_is connecting || true; } &&
-		nvme_state_is "$(differs connecting live)" &&
-		peer-wait && there prepare "$1" && there nvme_target_start 0.0.0.0 "$PORT" &&
+		peer-crash && { wait_for "$(differs 30 5)" nvme_state_is connecting || true; } &&
+		nvme_state_is "$(differs connecting live)"
+	status=$?
+	peer-wait && ((!status)) && there prepare "$1" && there nvme_target_start 0.0.0.0 "$PORT" &&
 		wait_for "$DEADLINE" nvme_state_is live &&
 		[[ $CM != ours || $(rdmacm why reason peer_silent last 1) == *"dev=$1_eth0"* ]]
 	status=$?

@@ -19,7 +19,7 @@ TEST(reject_in_one_segment_with_the_close)
 	static const char reply[] = "MPA ID Rep Frame\x30\2\0\x08\0\0\0\0busy";
 	char rest[MPA_HEADER_SIZE - MPA_KEY_SIZE + MPA_DEPTHS_SIZE];
 	struct conn conn = {};
-	int peer = conn_dial_tcp(&conn, addr_ip(SIW_IP4, 0));
+	int peer = conn_dial_tcp(&conn, addr_ip(SIW_IP4, 7400));
 
 	/* With data unread, the close would be a reset. */
 	ASSERT_EQ(sizeof(rest), recv(peer, rest, sizeof(rest), MSG_WAITALL));
