@@ -196,9 +196,11 @@ TEST_F(roce, type_of_service)
 TEST_F(roce, two_vlans)
 {
 	struct end *end = &self->end;
+	/* They stay: rxe does not recover from sending a late reply to a deleted one. */
+	int first = end->server == on_peer ? 11 : 13;
 	char mine[32], other[32];
 
-	for (int vlan = 11; vlan <= 12; vlan++) {
+	for (int vlan = first; vlan <= first + 1; vlan++) {
 		sprintf(mine, "10.%d.0.%d", vlan, 1 + on_peer);
 		sprintf(other, "10.%d.0.%d", vlan, 2 - on_peer);
 		link_add_vlan(vlan, mine);
@@ -207,5 +209,4 @@ TEST_F(roce, two_vlans)
 		expect_traffic(_metadata, end);
 		end_close(end);
 	}
-	topo_ip("link delete roce.11\nlink delete roce.12");
 }

@@ -67,7 +67,7 @@ static void connect_with_loss(struct __test_metadata *_metadata, struct end *end
 	fd = end_first_id(end).fd;
 	for (int i = 0; i < count && !end->server; i++)
 		ASSERT_EQ(0, crowd_resolve(&crowd, end, fd));
-	ASSERT_EQ(0, link_loss(end->transport, 10));
+	ASSERT_EQ(0, link_patchy(end->transport, true));
 	MEET();
 
 	for (int i = 0; i < count && !end->server; i++) {
@@ -80,7 +80,7 @@ static void connect_with_loss(struct __test_metadata *_metadata, struct end *end
 	MEET();
 	EXPECT_EQ(count, crowd.started);
 	EXPECT_FALSE(ucma_pending(fd, QUIET_MS));
-	ASSERT_EQ(0, link_loss(end->transport, 0));
+	ASSERT_EQ(0, link_patchy(end->transport, false));
 	MEET();
 }
 

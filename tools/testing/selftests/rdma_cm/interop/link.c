@@ -12,7 +12,7 @@
 
 /* What links_restore() has to undo: a transport, or 0. */
 static enum transport lossy, down, pinned;
-static bool has_second;
+static bool has_second, patchy;
 
 static unsigned int my_host(void)
 {
@@ -55,6 +55,21 @@ int link_loss(enum transport transport, unsigned int percent)
 	lossy = percent ? transport : 0;
 	return run("exec tc qdisc change dev %s root netem loss %u%%",
 		   link_netdev(transport), percent);
+}
+
+/*
+ * After a lost SYN-ACK, TCP takes the round trip for a second, and has only two
+ * tries in the 5 s that siw waits for a request. netem cannot spare those.
+ */
+int link_patchy(enum transport transport, bool on)
+{
+	if (transport == RXE)
+		return link_loss(RXE, on ? 10 : 0);
+	patchy = on;
+	if (!on)
+		return run("exec nft delete table ip patchy");
+	return run("exec nft 'table ip patchy { chain input { type filter hook input priority 0; %s; }; }'",
+		   "iif iwarp tcp flags & (syn | ack) != syn | ack meta random & 255 < 26 counter drop");
 }
 
 int link_set(enum transport transport, bool up)
@@ -135,6 +150,8 @@ void links_restore(void)
 {
 	if (lossy)
 		link_loss(lossy, 0);
+	if (patchy)
+		link_patchy(SIW, false);
 	if (down && (link_set(down, true) || !WAIT_FOR(link_is_up(RXE) && link_is_up(SIW))))
 		errx(1, "the link does not come back");
 	/* rxe's QP1 stays in error once it has failed to transmit; see known-limits.rst. */

@@ -44,6 +44,8 @@ union addr other_addr(enum transport transport, enum family family, unsigned int
 
 /* Drops this share of what this guest sends. */
 int link_loss(enum transport transport, unsigned int percent);
+/* Called on both guests, drops a tenth of the packets each way. */
+int link_patchy(enum transport transport, bool on);
 /* Takes eth0 down or up, which the macvlans see as a change of carrier. */
 int link_set(enum transport transport, bool up);
 bool link_is_up(enum transport transport);
