@@ -9,6 +9,7 @@
  */
 #include "../lib/transports.h"
 
+#include <err.h>
 #include <net/if.h>
 
 static int add_link(const char *name, const char *type, unsigned int net)
@@ -17,6 +18,9 @@ static int add_link(const char *name, const char *type, unsigned int net)
 		"link set %1$s addrgenmode none up\n"
 		"address add 10.%2$u.0.1/24 dev %1$s\n"
 		"address add fe80::1/64 dev %1$s nodad", name, net);
+	/* A worker adds the local route, even without DAD. */
+	if (!WAIT_FOR(!run("ip -6 route show table local dev %s | grep -q fe80::1", name)))
+		errx(1, "fe80::1 does not become local on %s", name);
 	return topo_rdma_add(name, type, name);
 }
 

@@ -25,14 +25,25 @@ static int fetch_rejects(int clients)
 	return count;
 }
 
+/* siw forgets a TCP client that comes while a whole backlog of them waits for its worker. */
+static bool siw_took_all(struct cm_id listener)
+{
+	const char *line = run_output("exec ss -Hltn 'sport = %u'", addr_port(ucma_src(listener)));
+	int waiting;
+
+	return line && sscanf(line, "LISTEN %d", &waiting) == 1 && !waiting;
+}
+
 static void overflow(struct __test_metadata *_metadata, struct cm_id listener, bool iwarp,
 		     int clients)
 {
 	long before = file_read_long(REQS_RECEIVED);
 	int rejected = 0;
 
-	for (__u8 i = 0; i < clients; i++)
+	for (__u8 i = 0; i < clients; i++) {
 		ASSERT_EQ(0, conn_start_with(&conns[i], ucma_src(listener), &i, 1));
+		ASSERT_TRUE(!iwarp || WAIT_FOR(siw_took_all(listener)));
+	}
 	ASSERT_TRUE(WAIT_FOR(iwarp ? (rejected += fetch_rejects(clients)) == clients - BACKLOG :
 				     file_read_long(REQS_RECEIVED) > before + clients));
 	for (int i = rejected; i < clients; i++)

@@ -147,7 +147,7 @@ TEST(default_rnr_wait)
 	ASSERT_EQ(0, ibv_query_qp(conn.server_qp->qp, &attr, IBV_QP_MIN_RNR_TIMER, &init));
 	/* Code 0 is the longest, 655 ms. */
 	EXPECT_EQ(0, attr.min_rnr_timer);
-	start = now_ms();
+	start = last_tick_ms();
 	ASSERT_EQ(0, qp_post_send(conn.client_qp));
 	ASSERT_TRUE(WAIT_FOR(file_read_long(naks) > before));
 	ASSERT_EQ(0, qp_post_recv(conn.server_qp));

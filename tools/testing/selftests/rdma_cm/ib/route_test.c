@@ -111,7 +111,7 @@ TEST_F(route, error_allows_a_retry)
 
 TEST_F(route, times_out)
 {
-	long start = now_ms();
+	long start = last_tick_ms();
 
 	ibsim_set("path/delay_ms", IBSIM_HOLD);
 	ASSERT_EQ(0, start_query(self->fd, self->ids, self->dst, 300));

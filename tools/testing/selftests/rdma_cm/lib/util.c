@@ -12,12 +12,22 @@
 
 #include "util.h"
 
-long now_ms(void)
+static long clock_ms(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(clock, &now);
 	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+long now_ms(void)
+{
+	return clock_ms(CLOCK_MONOTONIC);
+}
+
+long last_tick_ms(void)
+{
+	return clock_ms(CLOCK_MONOTONIC_COARSE);
 }
 
 bool differs_on_stock(const char *what)
@@ -134,15 +144,22 @@ int klog_open(void)
 	return fd;
 }
 
+/* What the kernel says, once, when the host has held up one of its CPUs. */
+static bool is_about_a_stall(const char *record)
+{
+	return strstr(record, "hrtimer: interrupt took") || strstr(record, "DL replenish lagged");
+}
+
 int klog_count(int fd)
 {
 	char record[8192];
 	int count = 0;
 	ssize_t len;
 
-	while ((len = read(fd, record, sizeof(record))) > 0) {
-		printf("# kernel log: %.*s", (int)len, record);
-		count++;
+	while ((len = read(fd, record, sizeof(record) - 1)) > 0) {
+		record[len] = '\0';
+		printf("# kernel log: %s", record);
+		count += !is_about_a_stall(record);
 	}
 	fflush(stdout);
 	return count;

@@ -14,6 +14,8 @@
 #define QUIET_MS	200
 
 long now_ms(void);
+/* A timeout in jiffies counts from here, which a stalled CPU can leave far behind. */
+long last_tick_ms(void);
 
 /* Polls @cond until it holds (true) or DEADLINE_MS has passed (false). */
 #define WAIT_FOR(cond) ({					\

@@ -143,21 +143,21 @@ static void accept_too_late(void)
 	step(-EINVAL, ucma_accept(conn.server, ucma_param(fake_qpn(), NULL, 0)));
 }
 
-static struct cm_id connected_to(union addr addr, int wait_option)
+static struct cm_id connected_to(union addr addr)
 {
 	struct cm_id listener = ucma_new(RDMA_PS_TCP);
 	struct conn conn = {};
 
 	step(0, listen_on(listener, addr, 1));
 	step(0, conn_open(&conn, listener, NO_ADDR, addr));
-	set_wait(conn.client, wait_option);
 	return conn.client;
 }
 
 static void leave_disconnect_unanswered(void)
 {
-	struct cm_id id = connected_to(addr_ip(RXE_IP4, PORT), RDMA_OPTION_EXT_CONNECT_TIMEOUT);
+	struct cm_id id = connected_to(addr_ip(RXE_IP4, PORT));
 
+	set_wait(id, RDMA_OPTION_EXT_CONNECT_TIMEOUT);
 	step(0, ucma_disconnect(id));
 	step(-ETIMEDOUT, expect_event(id.fd, EV_DISCONNECTED, NULL));
 }
@@ -168,16 +168,17 @@ static void lose_carrier(void)
 
 	topo_dummy("cut0", 8);
 	topo_rdma_add("rxe_cut", "rxe", "cut0");
-	id = connected_to(addr_ip("10.8.0.1", PORT), RDMA_OPTION_EXT_KEEPALIVE);
+	id = connected_to(addr_ip("10.8.0.1", PORT));
 	topo_ip("link set cut0 carrier off");
+	set_wait(id, RDMA_OPTION_EXT_KEEPALIVE);
 	step(-ETIMEDOUT, expect_event(id.fd, EV_DISCONNECTED, NULL));
 }
 
 static void silence_peer(void)
 {
-	struct cm_id id = connected_to(addr_ib(IBSIM_GID(1, 1), RDMA_PS_TCP, PORT),
-				       RDMA_OPTION_EXT_KEEPALIVE);
+	struct cm_id id = connected_to(addr_ib(IBSIM_GID(1, 1), RDMA_PS_TCP, PORT));
 
+	set_wait(id, RDMA_OPTION_EXT_KEEPALIVE);
 	ibsim_set("ibsim1/port1/blackhole", 1);
 	step(-ETIMEDOUT, expect_event(id.fd, EV_DISCONNECTED, NULL));
 	ibsim_set("ibsim1/port1/blackhole", 0);

@@ -24,7 +24,8 @@ TEST_F(each, neighbour)
 		struct cm_id id = ucma_new(RDMA_PS_TCP);
 
 		wanted.id = id.handle;
-		ASSERT_EQ(0, ucma_resolve_addr(id, NO_ADDR, dst, DEADLINE_MS));
+		/* Stock can miss an answer that comes at once, until the timeout. */
+		ASSERT_EQ(0, ucma_resolve_addr(id, NO_ADDR, dst, DEADLINE_MS / 6));
 		ASSERT_EQ(EV_ADDR_RESOLVED, ucma_next(id.fd, &event));
 		EXPECT_EQ(0, memcmp(&event, &wanted, sizeof(event)));
 		EXPECT_EQ(index, ucma_device_index(id));
@@ -74,7 +75,7 @@ TEST_F(each, silent_neighbour)
 	union addr nobody = addr_net(AF_INET, variant->wired_net, 99, 1);
 	struct cm_id id = ucma_new(RDMA_PS_TCP);
 	struct rdma_ucm_event_resp event;
-	long start = now_ms();
+	long start = last_tick_ms();
 
 	ASSERT_EQ(0, ucma_resolve_addr(id, NO_ADDR, nobody, 300));
 	ASSERT_EQ(EV_ADDR_ERROR, ucma_next(id.fd, &event));

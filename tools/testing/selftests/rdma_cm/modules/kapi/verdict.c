@@ -249,13 +249,22 @@ static void unreachable_by_a_new_mac(void)
 
 static void established_active(void)
 {
+	struct rdma_conn_param param;
 	union kt_addr addr;
+	struct kt_event *e;
 	struct kt_conn c;
 
 	doomed_conn(&c, IB_QPT_RC, ON(ESTABLISHED), &addr);
 	kt_request(&c);
-	kt_answer(&c);
-	kt_wait(c.passive, DISCONNECTED, 0);
+	ASSERT_EQ(kt_create_qp(c.passive), 0);
+	ASSERT_EQ(kt_accept(c.passive, kt_param(&param, 0)), 0);
+	kt_wait(c.active, ESTABLISHED, 0);
+	/* In ib_cm the DREQ can overtake the RTU, on another CPU. */
+	e = kt_next(c.passive, KT_DEADLINE_MS);
+	if (e && e->cm.event == EV(ESTABLISHED))
+		kt_wait(c.passive, DISCONNECTED, 0);
+	else
+		EXPECT(e && e->cm.event == EV(DISCONNECTED) && !kt_on(KT_IW));
 	kt_wait_port_free(IB_QPT_RC, addr);
 }
 
