@@ -5,6 +5,7 @@
  *
  *   rxe0 - rds0 (dummy)  10.1.0.1  10.1.0.2  fd00:1::1  fd00:1::2
  */
+#include <err.h>
 #include <linux/rds.h>
 #include <poll.h>
 
@@ -13,7 +14,8 @@
 #define MESSAGES	8
 #define MESSAGE_SIZE	10000
 
-static bool have_rds;
+/* The process that loaded rds_rdma, if the kernel has it. Each case is a fork. */
+static pid_t loader;
 
 FIXTURE(rds) { int fd[2]; union addr addr[2]; };
 FIXTURE_VARIANT(rds) { const char *ip[2]; };
@@ -24,7 +26,7 @@ FIXTURE_SETUP(rds)
 {
 	int transport = RDS_TRANS_IB;
 
-	if (!have_rds)
+	if (!loader)
 		SKIP(return, "this kernel has no rds_rdma");
 	for (int i = 0; i < 2; i++) {
 		ASSERT_TRUE(WAIT_FOR(topo_has_gid("rxe0", variant->ip[i])));
@@ -62,23 +64,24 @@ TEST_F(rds, messages_arrive_intact)
 			 variant->ip[1]));
 }
 
+static void unload(void)
+{
+	if (getpid() == loader && run("modprobe -r rds_rdma"))
+		warnx("cannot unload rds_rdma");
+}
+
 static void build(void)
 {
 	topo_dummy("rds0", 1);
 	topo_ip("address add 10.1.0.2/24 dev rds0\n"
 		"address add fd00:1::2/64 dev rds0 nodad");
 	topo_rdma_add("rxe0", "rxe", "rds0");
-	have_rds = !run("modprobe -qn rds_rdma");
-	if (have_rds && run("modprobe rds_rdma"))
+	if (run("modprobe -qn rds_rdma"))
+		return;
+	if (run("modprobe rds_rdma"))
 		exit(KSFT_FAIL);
+	loader = getpid();
+	atexit(unload);
 }
 
-int main(int argc, char **argv)
-{
-	int status;
-
-	topo_begin();
-	build();
-	status = test_harness_run(argc, argv);
-	return have_rds && run("modprobe -r rds_rdma") ? KSFT_FAIL : status;
-}
+TEST_MAIN_WITH(build)

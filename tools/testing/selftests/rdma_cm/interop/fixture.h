@@ -78,7 +78,7 @@ FIXTURE_TEARDOWN(roce_serve) { case_end(_metadata, &self->end); }
 int main(int argc, char **argv)
 {
 	pair_start(argc, argv);
-	return pair_finish(test_harness_run(argc, argv));
+	return test_harness_run(argc, argv);
 }
 
 #endif

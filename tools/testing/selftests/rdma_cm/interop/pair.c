@@ -15,6 +15,7 @@
 
 bool on_peer;
 
+static pid_t starter;
 static FILE *peer_output;
 static int control_listener, control;
 
@@ -55,6 +56,23 @@ static void start_peer(int argc, char **argv)
 	free(command);
 }
 
+/* The harness ends with exit(), so only a handler can add the peer's result to ours. */
+static void wait_for_peer(int status, void *unused)
+{
+	char line[512];
+
+	if (getpid() != starter)
+		return;
+	while (fgets(line, sizeof(line), peer_output))
+		if (status)
+			printf("# peer: %s", line);
+	if (pclose(peer_output) && !status) {
+		puts("# the program failed on the peer");
+		fflush(stdout);
+		_exit(1);
+	}
+}
+
 void pair_start(int argc, char **argv)
 {
 	on_peer = getenv("ON_PEER");
@@ -63,18 +81,10 @@ void pair_start(int argc, char **argv)
 
 	topo_begin();
 	links_build();
-}
-
-int pair_finish(int status)
-{
-	char line[512];
-
-	if (on_peer)
-		return status;
-	while (fgets(line, sizeof(line), peer_output))
-		if (status)
-			printf("# peer: %s", line);
-	return pclose(peer_output) ? 1 : status;
+	if (!on_peer) {
+		starter = getpid();
+		on_exit(wait_for_peer, NULL);
+	}
 }
 
 /* A connection for each case, so that one that ends early cannot confuse the next. */

@@ -21,10 +21,8 @@ enum family { IPV4, IPV6, LINK_LOCAL, V4_MAPPED };
 
 extern bool on_peer;
 
-/* Builds the topology, and starts this program on the peer. */
+/* Builds the topology, and starts this program on the peer; exit() waits for it. */
 void pair_start(int argc, char **argv);
-/* Waits for the peer's program, and returns the exit status of the two. */
-int pair_finish(int status);
 
 /* Around each test case. pair_end() returns whether both sides passed. */
 void pair_begin(void);
