@@ -53,13 +53,31 @@ record() {
 	[[ $verdict == ok ]]
 }
 
+# What one test can leave for the next to trip over.
+surroundings() (
+	shopt -s nullglob
+	printf '%s\n' /sys/module/rdma_cm/holders/* /sys/class/{infiniband,net}/*/ /run/netns/*
+	grep -r '' /dev/null /proc/sys/net/rdma_*
+	[[ $CM != ours ]] || rdmacm ids
+)
+
+# Tests share a guest in no fixed order, so what one leaves would fail another by chance.
 run_test() {
+	local before status
+
 	if [[ $(lab-cm which) != "$CM" ]]; then
 		echo "# the previous test left another CM behind; loading $CM"
 		lab-cm "$CM" && [[ $(lab-cm which) == "$CM" ]] || return
 	fi
 	echo "# on $CM (by build id), Linux $(</proc/sys/kernel/osrelease)"
+	before=$(surroundings)
 	execute "$@"
+	status=$?
+	[[ $queue != */shared ]] || diff <(echo "$before") <(surroundings) >/run/left || {
+		sed -n 's/^</# not restored:/p; s/^>/# left behind:/p' /run/left
+		return 1
+	}
+	return $status
 }
 
 reloads() {
