@@ -66,8 +66,12 @@ TEST_F(rds, messages_arrive_intact)
 
 static void unload(void)
 {
-	if (getpid() == loader && run("modprobe -r rds_rdma"))
-		warnx("cannot unload rds_rdma");
+	if (getpid() != loader)
+		return;
+	/* Connections outlive their sockets; removing the device waits for them. */
+	topo_end();
+	if (run("modprobe -r rds_rdma"))
+		warnx("cannot remove rds_rdma");
 }
 
 static void build(void)
