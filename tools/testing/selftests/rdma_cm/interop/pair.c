@@ -59,14 +59,18 @@ static void start_peer(int argc, char **argv)
 /* The harness ends with exit(), so only a handler can add the peer's result to ours. */
 static void wait_for_peer(int status, void *unused)
 {
-	char line[512];
+	char *text = NULL, *rest;
+	size_t size = 0;
+	bool failed;
 
 	if (getpid() != starter)
 		return;
-	while (fgets(line, sizeof(line), peer_output))
-		if (status)
-			printf("# peer: %s", line);
-	if (pclose(peer_output) && !status) {
+	rest = getdelim(&text, &size, '\0', peer_output) > 0 ? text : NULL;
+	failed = pclose(peer_output);
+	while (rest && (status || failed))
+		printf("# peer: %s\n", strsep(&rest, "\n"));
+	free(text);
+	if (failed && !status) {
 		puts("# the program failed on the peer");
 		fflush(stdout);
 		_exit(1);
