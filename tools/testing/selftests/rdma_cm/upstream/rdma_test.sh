@@ -15,7 +15,9 @@ has_listener() {
 # they compare counters. This runs in their shell, whose child that server is.
 rping() {
 	[[ $1 == -c ]] || exec rping "$@"
-	wait_for 60 has_listener && command rping "$@" && wait
+	# One of them would pass without any connection.
+	wait_for 60 has_listener && command rping "$@" || exit 1
+	wait
 }
 export -f rping has_listener wait_for
 
