@@ -52,11 +52,11 @@ run_mckey() {
 	topo_veth left right && topo_address left 10.3.0.1/24 && topo_address right 10.3.0.2/24 &&
 		topo_rdma rxe left && topo_rdma rxe right &&
 		sysctl -qw net.ipv4.conf.{left,right}.accept_local=1 &&
-		cpus=$(<$workers) && put 1 $workers || return
+		cpus=$(<"$workers") && put 1 "$workers" || return
 	pair has_joined "taskset -c 1 stdbuf -oL mckey -m 239.1.2.3 -b 10.3.0.2" \
 		"chrt --idle 0 taskset -c 0 mckey -m 239.1.2.3 -b 10.3.0.1 -s -C 2000" >/tmp/mckey
 	status=$?
-	put "$cpus" $workers || status=1
+	put "$cpus" "$workers" || status=1
 	cat /tmp/mckey
 	return "$status"
 }

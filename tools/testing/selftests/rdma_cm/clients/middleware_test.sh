@@ -14,7 +14,7 @@ perftest() {
 	local command="env LD_PRELOAD=$SELFTESTS/clients/listen_first.so"
 
 	command+=" $2 -R -F -d ${DEVICE[$1]} -p $PORT -n 10 -s 4096"
-	rm -f $LISTEN_FIRST && mkfifo $LISTEN_FIRST &&
+	rm -f "$LISTEN_FIRST" && mkfifo "$LISTEN_FIRST" &&
 		pair "cm_listens $PORT" "$command" "$command ${IP4[$1]}"
 }
 

@@ -68,7 +68,8 @@ int link_patchy(enum transport transport, bool on)
 	patchy = on;
 	if (!on)
 		return run("exec nft delete table ip patchy");
-	return run("exec nft 'table ip patchy { chain input { type filter hook input priority 0; %s; }; }'",
+	return run("exec nft 'table ip patchy { chain input { %s; %s; }; }'",
+		   "type filter hook input priority 0",
 		   "iif iwarp tcp flags & (syn | ack) != syn | ack meta random & 255 < 26 counter drop");
 }
 
