@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0
-PRELOADS += clients/listen_first
+PRELOADS += clients/listen_first clients/target_first

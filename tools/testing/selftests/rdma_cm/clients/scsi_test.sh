@@ -45,14 +45,17 @@ need() {
 
 iscsid_answers() { grep -q @ISCSIADM_ABSTRACT_NAMESPACE /proc/net/unix; }
 
+# The target closes first: a disconnect that flushes its answer to the logout breaks it.
 iser() {
 	local portal=${IP4[$1]}:3260 tpg=$LIO/iscsi/$IQN/tpgt_1 status
 	local node=(iscsiadm -m node -T "$IQN" -p "$portal" -I iser)
+	local env="env LD_PRELOAD=$SELFTESTS/clients/target_first.so"
+	local -x TARGET_FIRST=$tpg/dynamic_sessions
 
 	need iscsi_target_mod ib_isert ib_iser || return
 	mkdir -p /run/lock
 	echo "InitiatorName=$IQN.host" >/tmp/initiator
-	serve iscsid_answers "iscsid -f -i /tmp/initiator" || return
+	serve iscsid_answers "$env iscsid -f -i /tmp/initiator" || return
 	mkdir -p "$tpg"/lun/lun_0 "$tpg/np/$portal" && ln -s "$STORE" "$tpg"/lun/lun_0/disk &&
 		put 0 "$tpg"/attrib/authentication && put 1 "$tpg"/attrib/generate_node_acls &&
 		put 0 "$tpg"/attrib/demo_mode_write_protect &&
