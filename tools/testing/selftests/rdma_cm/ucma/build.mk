@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0
-ucma/discovery_test: LDLIBS += -lmnl
+ucma/discovery_test ucma/limits_test: LDLIBS += -lmnl

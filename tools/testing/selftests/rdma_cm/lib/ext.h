@@ -3,7 +3,7 @@
 #ifndef SELFTESTS_RDMA_CM_EXT_H
 #define SELFTESTS_RDMA_CM_EXT_H
 
-#include "../lib/transports.h"
+#include "transports.h"
 
 #include <rdma/rdma_cm_ext.h>
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Requests beyond a listener's backlog wait in a bounded queue.
- * field/backlog_test.c shows what happens without one.
+ * backlog_test.c shows what happens without one.
  *
  *   rxe0 - dummy 10.1.0.1      siw0 - dummy 10.2.0.1
  */

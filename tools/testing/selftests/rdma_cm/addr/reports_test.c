@@ -75,7 +75,7 @@ TEST_F(scratch, equal_guids)
 	EXPECT_EQ(a, round_trip("10.6.0.1"));
 }
 
-/* https://github.com/ofiwg/libfabric/issues/5466; ext/address_test.c has the connections. */
+/* https://github.com/ofiwg/libfabric/issues/5466; link_test.c has the connections. */
 TEST_F(scratch, link_local_scopes)
 {
 	struct cm_id a = ucma_new(RDMA_PS_TCP), b = ucma_new(RDMA_PS_TCP);
@@ -172,7 +172,7 @@ TEST_F(each, address_that_comes_late)
 	EXPECT_EQ(0, conn_open(&self->conn, id, NO_ADDR, addr));
 }
 
-/* https://github.com/SoftRoCE/rxe-dev/issues/31; ucma/multicast_test.c has real groups. */
+/* https://github.com/SoftRoCE/rxe-dev/issues/31; conn/multicast_test.c has real groups. */
 TEST(unicast_address_as_a_group)
 {
 	struct cm_id id = ucma_new(RDMA_PS_UDP);

@@ -1,2 +1,0 @@
-# SPDX-License-Identifier: GPL-2.0
-ext/overflow_test ext/limits_test: LDLIBS += -lmnl
