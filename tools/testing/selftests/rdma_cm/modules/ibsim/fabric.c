@@ -26,14 +26,27 @@ bool ibsim_pkeys_match(u16 a, u16 b)
 	return same_partition(a, b) && (a | b) & PKEY_FULL;
 }
 
+static bool is_visible(const struct ibsim_port *port)
+{
+	return port->node->remote || (port->up && READ_ONCE(port->node->dev));
+}
+
 /* Finds a port that the subnet manager can see. */
 struct ibsim_port *ibsim_port_by_gid(const union ib_gid *gid)
 {
 	for (struct ibsim_port *port = NULL; (port = ibsim_next_port(port));)
 		for (int i = 0; i < IBSIM_GIDS; i++)
 			if (!memcmp(&port->gids[i], gid, sizeof(*gid)))
-				return port->up && READ_ONCE(port->node->dev) ? port : NULL;
+				return is_visible(port) ? port : NULL;
 	return NULL;
+}
+
+bool ibsim_lid_is_remote(u16 lid)
+{
+	for (struct ibsim_port *port = NULL; (port = ibsim_next_port(port));)
+		if (port->lid == lid)
+			return port->node->remote;
+	return false;
 }
 
 static bool carries_traffic(const struct ibsim_port *port)
@@ -122,4 +135,6 @@ void ibsim_send(struct ibsim_qp *qp, const struct ib_ud_wr *wr)
 		ibsim_sa_receive(from, &pkt);
 	else
 		ibsim_forward(&pkt);
+	if (is_multicast(&pkt) || ibsim_lid_is_remote(pkt.dlid))
+		ibsim_trunk_send(&pkt);
 }

@@ -4,10 +4,11 @@
  *
  *   ibsim0 port 1, 2 --+
  *                      +-- fabric.c -- sa*.c (the subnet administrator, LID 1)
- *   ibsim1 port 1, 2 --+
+ *   ibsim1 port 1, 2 --+      |
+ *                          trunk.c -- a second guest's fabric.c, if asked for
  *
  * A datagram is copied to its receiver inside post_send. Only completion
- * handlers and delayed SA answers run later, on ibsim_wq.
+ * handlers, delayed SA answers and the trunk run later, on ibsim_wq.
  */
 #ifndef IBSIM_H
 #define IBSIM_H
@@ -25,6 +26,7 @@
 #define IBSIM_MAX_CQE		65536
 #define IBSIM_MTU		IB_MTU_2048
 #define IBSIM_SA_LID		1
+#define IBSIM_SL_MASK		0xf
 
 /* Protects every changing field of the fabric: ports, QPs, CQs and the SA. */
 extern spinlock_t ibsim_lock;
@@ -47,6 +49,7 @@ struct ibsim_node {
 	u64 guid;
 	struct device *parent;
 	struct ibsim_dev *dev;		/* NULL while unplugged */
+	bool remote;			/* in the other guest; taken to be up */
 	unsigned int nr_ports;
 	struct ibsim_port ports[IBSIM_MAX_PORTS];
 };
@@ -117,7 +120,7 @@ static inline void *ibsim_sge_data(const struct ib_sge *sge)
 	return (void *)(uintptr_t)sge->addr;
 }
 
-/* main.c: walks the ports, from NULL to NULL. */
+/* main.c: walks the ports of both guests, from NULL to NULL. */
 struct ibsim_port *ibsim_next_port(struct ibsim_port *prev);
 
 /* device.c */
@@ -140,10 +143,16 @@ void ibsim_qp_receive(struct ibsim_qp *qp, const struct ibsim_packet *pkt, u16 p
 
 /* fabric.c */
 struct ibsim_port *ibsim_port_by_gid(const union ib_gid *gid);
+bool ibsim_lid_is_remote(u16 lid);
 int ibsim_pkey_index(const struct ibsim_port *port, u16 pkey);
 bool ibsim_pkeys_match(u16 a, u16 b);
 void ibsim_send(struct ibsim_qp *qp, const struct ib_ud_wr *wr);
 void ibsim_forward(const struct ibsim_packet *pkt);
+
+/* trunk.c */
+int ibsim_trunk_init(const char *netdev);
+void ibsim_trunk_exit(void);
+void ibsim_trunk_send(const struct ibsim_packet *pkt);
 
 /* sa.c */
 void ibsim_sa_init(struct dentry *dir);

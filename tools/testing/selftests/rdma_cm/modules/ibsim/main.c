@@ -16,12 +16,21 @@ static unsigned int ports = 2;
 module_param(ports, uint, 0444);
 MODULE_PARM_DESC(ports, "Ports on each device, 1 to 4");
 
+static char *trunk;
+module_param(trunk, charp, 0444);
+MODULE_PARM_DESC(trunk, "The netdev that leads to a second guest with the same devices and ports");
+
+static bool second;
+module_param(second, bool, 0444);
+MODULE_PARM_DESC(second, "With trunk: number this guest's devices after the other's");
+
 DEFINE_SPINLOCK(ibsim_lock);
 struct workqueue_struct *ibsim_wq;
 
 /* Keeps node->dev stable while a switch uses it. */
 static DEFINE_MUTEX(plug_mutex);
-static struct ibsim_node nodes[IBSIM_MAX_DEVICES];
+static struct ibsim_node nodes[2 * IBSIM_MAX_DEVICES];
+static unsigned int nr_nodes;
 static struct dentry *debugfs_root;
 
 struct ibsim_port *ibsim_next_port(struct ibsim_port *prev)
@@ -30,7 +39,7 @@ struct ibsim_port *ibsim_next_port(struct ibsim_port *prev)
 		return nodes[0].ports;
 	if (prev->num < ports)
 		return prev + 1;
-	return prev->node + 1 < nodes + devices ? prev->node[1].ports : NULL;
+	return prev->node + 1 < nodes + nr_nodes ? prev->node[1].ports : NULL;
 }
 
 static int present_get(void *data, u64 *val)
@@ -128,6 +137,7 @@ static void init_node(unsigned int index)
 	snprintf(node->name, sizeof(node->name), "ibsim%c", '0' + index);
 	node->guid = GUID_BASE | (index + 1) << 16;
 	node->nr_ports = ports;
+	node->remote = second ? index < devices : index >= devices;
 	for (u32 num = 1; num <= ports; num++)
 		init_port(node, num);
 }
@@ -166,12 +176,13 @@ static int add_node(struct ibsim_node *node)
 static void ibsim_exit(void)
 {
 	debugfs_remove(debugfs_root);
-	for (unsigned int i = 0; i < devices; i++) {
+	for (unsigned int i = 0; i < nr_nodes; i++) {
 		if (nodes[i].dev)
 			ibsim_unplug(&nodes[i]);
 		if (nodes[i].parent)
 			root_device_unregister(nodes[i].parent);
 	}
+	ibsim_trunk_exit();
 	ibsim_sa_exit();
 	destroy_workqueue(ibsim_wq);
 }
@@ -184,16 +195,24 @@ static int __init ibsim_init(void)
 		pr_err("ibsim: devices and ports must each be 1 to 4\n");
 		return -EINVAL;
 	}
+	if (second && !trunk) {
+		pr_err("ibsim: second needs trunk\n");
+		return -EINVAL;
+	}
 	ibsim_wq = alloc_workqueue("ibsim", WQ_UNBOUND | WQ_MEM_RECLAIM, 0);
 	if (!ibsim_wq)
 		return -ENOMEM;
-	for (unsigned int i = 0; i < devices; i++)
+	nr_nodes = trunk ? 2 * devices : devices;
+	for (unsigned int i = 0; i < nr_nodes; i++)
 		init_node(i);
 	debugfs_root = debugfs_create_dir("ibsim", NULL);
 	ibsim_sa_init(debugfs_root);
 
-	for (unsigned int i = 0; i < devices && !ret; i++)
-		ret = add_node(&nodes[i]);
+	if (trunk)
+		ret = ibsim_trunk_init(trunk);
+	for (unsigned int i = 0; i < nr_nodes && !ret; i++)
+		if (!nodes[i].remote)
+			ret = add_node(&nodes[i]);
 	if (ret)
 		ibsim_exit();
 	return ret;

@@ -3,7 +3,6 @@
 #include "sa.h"
 
 #define PATH_REVERSIBLE	0x80
-#define PATH_SL_MASK	0xf
 
 struct path_record {
 	__be64 service_id;
@@ -53,8 +52,8 @@ u16 ibsim_sa_path(const struct sa_request *req, struct sa_answer *answer)
 	if (req->mask & IB_SA_PATH_REC_TRAFFIC_CLASS)
 		path->traffic_class = want->traffic_class;
 	if (req->mask & IB_SA_PATH_REC_QOS_CLASS)
-		path->qos_class_sl = want->qos_class_sl & ~cpu_to_be16(PATH_SL_MASK);
-	path->qos_class_sl |= cpu_to_be16(READ_ONCE(ibsim_path_sl) & PATH_SL_MASK);
+		path->qos_class_sl = want->qos_class_sl & ~cpu_to_be16(IBSIM_SL_MASK);
+	path->qos_class_sl |= cpu_to_be16(READ_ONCE(ibsim_path_sl) & IBSIM_SL_MASK);
 	path->sgid = want->sgid;
 	path->dgid = want->dgid;
 	path->slid = cpu_to_be16(src->lid);
