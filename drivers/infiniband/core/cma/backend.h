@@ -15,6 +15,13 @@ struct cma_group;
 struct cma_peer;
 struct cma_request;
 
+/* What the host's own sockets leave of a port number; best first. */
+enum cma_room {
+	CMA_ROOM_FREE,
+	CMA_ROOM_DOUBTFUL,
+	CMA_ROOM_TAKEN,
+};
+
 /**
  * struct cma_conn_ops - a connection protocol
  * @name: shown by the rdmacm tool
@@ -22,6 +29,8 @@ struct cma_request;
  * @disconnected: the state input that a DISCONNECTED event is
  * @has_uc: the protocol can connect UC QPs
  * @can_abort_accept: an accept that the peer does not confirm can be called off
+ * @room: optional, for a protocol that shares port numbers with the host's sockets;
+ *	whether @id, which may have no device yet, could use the local port @port
  * @listen: start taking requests for @id on @device; returns the lower id; for a
  *	wildcard, under the topology lock instead of the id's
  * @connect: send a request, and set id->lower
@@ -50,6 +59,7 @@ struct cma_conn_ops {
 	bool has_uc;
 	bool can_abort_accept;
 
+	enum cma_room (*room)(struct cma_id *id, u16 port);
 	void *(*listen)(struct cma_id *id, struct ib_device *device);
 	int (*connect)(struct cma_id *id, const struct rdma_conn_param *param);
 	int (*accept)(struct cma_id *id, const struct rdma_conn_param *param);

@@ -90,6 +90,44 @@ int cma_bind(struct cma_id *id, const union cma_addr *src, const union cma_addr 
 	return err;
 }
 
+/* An id without a device may come to use any. */
+static const struct cma_conn_ops *cma_conn_with_room(struct cma_id *id)
+{
+	const struct cma_conn_ops *conn = NULL;
+	struct cma_port *port;
+
+	if (id->port)
+		return id->conn->room ? id->conn : NULL;
+	if (cma_addr_is_ib(cma_src(id)))
+		return NULL;
+	rcu_read_lock();
+	cma_for_each_port(port)
+		if (port->conn->room && cma_may_use(id, port))
+			conn = port->conn;
+	rcu_read_unlock();
+	return conn;
+}
+
+/* A bind that the client asks for. It may publish the port, so that never changes. */
+int cma_bind_explicit(struct cma_id *id, const union cma_addr *src)
+{
+	const struct cma_conn_ops *conn;
+	int err = cma_bind(id, src, NULL);
+
+	if (err || cma_addr_port(src))
+		return err;
+	conn = cma_conn_with_room(id);
+	if (conn)
+		cma_ps_avoid_host(id, conn);
+	return 0;
+}
+
+/* Once an id has its device: whether a port that came with the route had to change. */
+bool cma_bind_review(struct cma_id *id)
+{
+	return id->conn->room && cma_test(id, CMA_F_ANY_PORT) && cma_ps_avoid_host(id, id->conn);
+}
+
 /**
  * rdma_bind_addr() - give an id a local address and port
  * @cm_id: an id that has none yet
@@ -109,7 +147,7 @@ int rdma_bind_addr(struct rdma_cm_id *cm_id, struct sockaddr *addr)
 
 	cma_addr_copy(&src, addr);
 	mutex_lock(&id->lock);
-	err = cma_bind(id, &src, NULL);
+	err = cma_bind_explicit(id, &src);
 	mutex_unlock(&id->lock);
 	return err;
 }

@@ -11,6 +11,7 @@
 typedef bool (*cma_ps_match)(struct cma_id *id, const void *arg);
 
 int cma_ps_claim(struct cma_id *id, const union cma_addr *src, const union cma_addr *dst);
+bool cma_ps_avoid_host(struct cma_id *id, const struct cma_conn_ops *conn);
 int cma_ps_make_exclusive(struct cma_id *id);
 void cma_ps_set_addr(struct cma_id *id, union cma_addr *field, const union cma_addr *addr);
 void cma_ps_release(struct cma_id *id);
@@ -22,6 +23,8 @@ void cma_ps_exit(void);
 int cma_bind(struct cma_id *id, const union cma_addr *src, const union cma_addr *dst);
 int cma_bind_source(struct cma_id *id, const union cma_addr *src, const union cma_addr *dst,
 		    struct cma_source *source);
+int cma_bind_explicit(struct cma_id *id, const union cma_addr *src);
+bool cma_bind_review(struct cma_id *id);
 
 /* route.c */
 struct cma_route {

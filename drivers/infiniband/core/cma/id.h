@@ -37,6 +37,7 @@ enum cma_flag {
 	CMA_F_RNR_TIMER_SET,
 	CMA_F_ONE_DEVICE,	/* only_device and only_port hold */
 
+	CMA_F_ANY_PORT,		/* the port came with a route, and nobody asked for it */
 	CMA_F_LOOPBACK,		/* the peer is this host, through our own port */
 	CMA_F_ACTIVE,		/* has sent a request */
 	CMA_F_UNANSWERED,	/* a child that was neither accepted nor rejected */

@@ -241,7 +241,7 @@ int rdma_listen(struct rdma_cm_id *cm_id, int backlog)
 	cma_call_begin(id);
 	mutex_lock(&id->lock);
 	if (id->state == RDMA_CM_S_IDLE)
-		err = cma_bind(id, &any, NULL);
+		err = cma_bind_explicit(id, &any);
 	err = err ?: cma_check(id, CMA_I_LISTEN) ?: cma_ps_make_exclusive(id);
 	if (err)
 		goto unlock;

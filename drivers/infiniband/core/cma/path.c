@@ -167,6 +167,8 @@ static int cma_path_copy(struct cma_id *id, struct cma_id *from)
 	}
 
 	assign_bit(CMA_F_LOOPBACK, &id->flags, cma_test(from, CMA_F_LOOPBACK));
+	set_bit(CMA_F_ANY_PORT, &id->flags);
+	cma_bind_review(id);
 	if (route->path_rec)
 		cma_path_store(id, route->path_rec, NULL);
 	if (id->port->link->copied_route)

@@ -22,6 +22,9 @@ struct cma_claim {
 	union cma_addr src;
 	const union cma_addr *dst;
 	u32 ps;
+	/* If set, the id has a port, and wants one with at least @room. */
+	const struct cma_conn_ops *conn;
+	enum cma_room room;
 };
 
 /* The key is the low half of the service ID. */
@@ -140,27 +143,63 @@ static int cma_ps_claim_port(struct cma_claim *claim, u16 port)
 	return err;
 }
 
+static bool cma_ps_is_open(struct cma_ps_bucket *bucket, u32 key, const struct cma_claim *claim)
+{
+	struct cma_id *holder;
+
+	hlist_for_each_entry(holder, &bucket->ids, ps_node)
+		if (cma_ps_holds(holder, cma_id_net(claim->id), key) &&
+		    !cma_ps_can_share(claim, holder))
+			return false;
+	return true;
+}
+
+/* Under the locks of both ports, so that the id is never without one. */
+static bool cma_ps_move(struct cma_ps_bucket *to, u32 key, struct cma_claim *claim)
+{
+	struct cma_id *id = claim->id;
+	struct cma_ps_bucket *from = cma_ps_bucket(cma_id_net(id), id->ps_key);
+	struct cma_ps_bucket *first = min(from, to), *second = max(from, to);
+	bool open;
+
+	spin_lock(&first->lock);
+	if (second != first)
+		spin_lock_nested(&second->lock, SINGLE_DEPTH_NESTING);
+	open = cma_ps_is_open(to, key, claim);
+	if (open) {
+		hlist_del(&id->ps_node);
+		cma_ps_insert(to, key, claim);
+	}
+	if (second != first)
+		spin_unlock(&second->lock);
+	spin_unlock(&first->lock);
+	return open;
+}
+
 static bool cma_ps_try(struct cma_claim *claim, u16 port)
 {
 	struct net *net = cma_id_net(claim->id);
 	u32 key = cma_ps_key(claim->ps, port);
 	struct cma_ps_bucket *bucket = cma_ps_bucket(net, key);
-	struct cma_id *holder;
+	bool won;
 
-	spin_lock(&bucket->lock);
-	hlist_for_each_entry(holder, &bucket->ids, ps_node) {
-		if (cma_ps_holds(holder, net, key) && !cma_ps_can_share(claim, holder)) {
-			spin_unlock(&bucket->lock);
-			return false;
-		}
+	if (claim->conn) {
+		won = claim->conn->room(claim->id, port) <= claim->room &&
+		      cma_ps_move(bucket, key, claim);
+	} else {
+		spin_lock(&bucket->lock);
+		won = cma_ps_is_open(bucket, key, claim);
+		if (won)
+			cma_ps_insert(bucket, key, claim);
+		spin_unlock(&bucket->lock);
 	}
-	cma_ps_insert(bucket, key, claim);
-	spin_unlock(&bucket->lock);
-	WRITE_ONCE(cma_net(net)->last_port, port);
-	return true;
+	if (won)
+		WRITE_ONCE(cma_net(net)->last_port, port);
+	return won;
 }
 
-static int cma_ps_claim_any(struct cma_claim *claim)
+/* Returns 0, or the number of ephemeral ports if none will do. */
+static u32 cma_ps_search(struct cma_claim *claim)
 {
 	struct net *net = cma_id_net(claim->id);
 	u32 i, range, port, last = READ_ONCE(cma_net(net)->last_port);
@@ -179,8 +218,34 @@ static int cma_ps_claim_any(struct cma_claim *claim)
 			return 0;
 		cond_resched();
 	}
-	return cma_fail(claim->id, RDMA_CM_R_PORTS_EXHAUSTED, -EADDRNOTAVAIL, .value = range,
+	return range;
+}
+
+static int cma_ps_claim_any(struct cma_claim *claim)
+{
+	u32 tried = cma_ps_search(claim);
+
+	if (!tried)
+		return 0;
+	return cma_fail(claim->id, RDMA_CM_R_PORTS_EXHAUSTED, -EADDRNOTAVAIL, .value = tried,
 			.src = &claim->src, .dst = claim->dst);
+}
+
+/*
+ * Exchanges an ephemeral port for a better one if the host's sockets are in the way of
+ * @conn. Returns whether it did. With no better one, the driver has the last word.
+ */
+bool cma_ps_avoid_host(struct cma_id *id, const struct cma_conn_ops *conn)
+{
+	struct cma_claim claim = {
+		id, *cma_src(id), cma_dst(id), id->ps_key >> CMA_SID_PORT_BITS, conn
+	};
+	enum cma_room now = conn->room(id, cma_addr_port(cma_src(id)));
+
+	for (claim.room = CMA_ROOM_FREE; claim.room < now; claim.room++)
+		if (!cma_ps_search(&claim))
+			return true;
+	return false;
 }
 
 /* Takes the port of @src, or any if it is 0. Only success sets the id's addresses. */

@@ -160,8 +160,10 @@ void cma_resolve_progress(struct cma_id *id)
 			err = cma_resolve_commit(id, &op->route);
 		cma_resolve_cancel(id);
 	}
-	if (!err)
+	if (!err) {
+		cma_bind_review(id);
 		cma_count_latency(id, RDMA_CM_L_RESOLVE_ADDR);
+	}
 	cma_apply(id, err ? CMA_I_ADDR_FAILED : CMA_I_ADDR_FOUND);
 	mutex_unlock(&id->lock);
 	cma_report_status(id, err ? RDMA_CM_EVENT_ADDR_ERROR : RDMA_CM_EVENT_ADDR_RESOLVED, err);
@@ -287,6 +289,7 @@ static int cma_resolve_bind(struct cma_id *id, const struct sockaddr *src_addr,
 			    const union cma_addr *dst)
 {
 	union cma_addr src = { .sa.sa_family = dst->sa.sa_family };
+	int err;
 
 	if (src_addr && src_addr->sa_family)
 		cma_addr_copy(&src, src_addr);
@@ -294,7 +297,10 @@ static int cma_resolve_bind(struct cma_id *id, const struct sockaddr *src_addr,
 		src.in6.sin6_scope_id = dst->in6.sin6_scope_id;
 	else if (cma_addr_is_ib(dst))
 		src.ib.sib_pkey = dst->ib.sib_pkey;
-	return cma_bind(id, &src, src.sa.sa_family == dst->sa.sa_family ? dst : NULL);
+	err = cma_bind(id, &src, src.sa.sa_family == dst->sa.sa_family ? dst : NULL);
+	if (!err && !cma_addr_port(&src))
+		set_bit(CMA_F_ANY_PORT, &id->flags);
+	return err;
 }
 
 /**

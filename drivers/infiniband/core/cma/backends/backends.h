@@ -60,6 +60,10 @@ void cma_iw_read_param(struct rdma_conn_param *param, const struct iw_cm_event *
 bool cma_iw_probe(struct cma_peer *peer);
 bool cma_iw_socket_is_open(struct cma_id *id);
 
+/* iw_tcp.c */
+int cma_tcp_state(struct cma_id *id, const union cma_addr *local, const union cma_addr *remote);
+enum cma_room cma_tcp_port_room(struct net *net, u16 port);
+
 /* link_ip.c */
 void cma_link_addr_gids(struct cma_id *id, union ib_gid *sgid, union ib_gid *dgid);
 

@@ -3,7 +3,12 @@
  * Connections over the IW CM. The wire belongs to the driver, so nothing here
  * assumes iWARP: only that the driver takes two IP addresses and a QP.
  */
+#include <net/tcp_states.h>
+
 #include "backends.h"
+
+#define CMA_IW_MOVED		1
+#define CMA_IW_MAX_MOVES	4
 
 void cma_iw_set_options(struct iw_cm_id *lower, struct cma_id *id)
 {
@@ -62,6 +67,28 @@ static void cma_iw_dial_loopback(struct cma_id *id, union cma_addr *local, union
 	rcu_read_unlock();
 }
 
+/* The addresses that the driver is given for a connect. */
+static void cma_iw_ends(struct cma_id *id, union cma_addr *local, union cma_addr *remote)
+{
+	cma_addr_to_ip(cma_src(id), local);
+	cma_addr_to_ip(cma_dst(id), remote);
+	cma_addr_set_scope(remote, cma_link_addr(id)->bound_dev_if);
+	if (cma_test(id, CMA_F_LOOPBACK))
+		cma_iw_dial_loopback(id, local, remote);
+}
+
+static enum cma_room cma_iw_room(struct cma_id *id, u16 port)
+{
+	enum cma_room room = cma_tcp_port_room(cma_id_net(id), port);
+	union cma_addr local, remote;
+
+	if (room != CMA_ROOM_DOUBTFUL || !cma_addr_port(cma_dst(id)))
+		return room;
+	cma_iw_ends(id, &local, &remote);
+	cma_addr_set_port(&local, port);
+	return cma_tcp_state(id, &local, &remote) == TCP_CLOSE ? CMA_ROOM_FREE : CMA_ROOM_TAKEN;
+}
+
 /* Some drivers finish the TCP handshake inside their connect, and fail there. */
 static enum rdma_cm_reason cma_iw_connect_reason(int err)
 {
@@ -72,23 +99,18 @@ static enum rdma_cm_reason cma_iw_connect_reason(int err)
 	return RDMA_CM_R_TRANSPORT_ERROR;
 }
 
-static int cma_iw_connect(struct cma_id *id, const struct rdma_conn_param *param)
+/* Returns 0, an error, or CMA_IW_MOVED if TCP took the port and the id has another now. */
+static int cma_iw_dial(struct cma_id *id, const struct rdma_conn_param *param, bool may_move)
 {
 	struct iw_cm_id *lower = iw_create_cm_id(id->pub.device, cma_iw_callback, id);
 	struct iw_cm_conn_param iw_param = cma_iw_param(id, param);
-	union cma_addr *local, *remote;
 	int err;
 
 	if (IS_ERR(lower))
 		return cma_fail(id, RDMA_CM_R_NO_MEMORY, PTR_ERR(lower));
 	cma_iw_set_options(lower, id);
-	local = (union cma_addr *)&lower->local_addr;
-	remote = (union cma_addr *)&lower->remote_addr;
-	cma_addr_to_ip(cma_src(id), local);
-	cma_addr_to_ip(cma_dst(id), remote);
-	cma_addr_set_scope(remote, cma_link_addr(id)->bound_dev_if);
-	if (cma_test(id, CMA_F_LOOPBACK))
-		cma_iw_dial_loopback(id, local, remote);
+	cma_iw_ends(id, (union cma_addr *)&lower->local_addr,
+		    (union cma_addr *)&lower->remote_addr);
 
 	/* The QP's access rights come from the lower id. */
 	WRITE_ONCE(id->lower, lower);
@@ -97,12 +119,26 @@ static int cma_iw_connect(struct cma_id *id, const struct rdma_conn_param *param
 		err = iw_cm_connect(lower, &iw_param);
 		if (!err)
 			return 0;
-		cma_fail(id, cma_iw_connect_reason(err), err, .value = cma_step_ms(id));
+		if ((err == -EADDRINUSE || err == -EADDRNOTAVAIL) && may_move &&
+		    cma_bind_review(id))
+			err = CMA_IW_MOVED;
+		else
+			cma_fail(id, cma_iw_connect_reason(err), err, .value = cma_step_ms(id));
 	}
 	/* No event can come now, so this waits for nothing that needs our locks. */
 	cma_id_disown_lower(id);
 	iw_destroy_cm_id(lower);
 	return err;
+}
+
+static int cma_iw_connect(struct cma_id *id, const struct rdma_conn_param *param)
+{
+	int moves = 0, ret;
+
+	do {
+		ret = cma_iw_dial(id, param, moves++ < CMA_IW_MAX_MOVES);
+	} while (ret == CMA_IW_MOVED);
+	return ret;
 }
 
 /*
@@ -244,6 +280,7 @@ EXPORT_SYMBOL(rdma_iw_cm_id);
 const struct cma_conn_ops cma_iw_conn = {
 	.name = "iw_cm",
 	.disconnected = CMA_I_CLOSE,
+	.room = cma_iw_room,
 	.listen = cma_iw_listen,
 	.connect = cma_iw_connect,
 	.accept = cma_iw_accept,

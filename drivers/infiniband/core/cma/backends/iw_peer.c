@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Signs of life from a peer, which the IW CM has no way to ask for. The IP stack has two. */
-#include <net/inet6_hashtables.h>
 #include <net/tcp.h>
 
 #include "backends.h"
@@ -45,30 +44,10 @@ bool cma_iw_probe(struct cma_peer *peer)
  */
 bool cma_iw_socket_is_open(struct cma_id *id)
 {
-	int ifindex = cma_link_addr(id)->bound_dev_if;
 	const struct iw_cm_id *lower = id->lower;
-	struct net *net = cma_id_net(id);
 	union cma_addr local, remote;
-	struct sock *sk = NULL;
-	bool open;
 
 	cma_addr_to_ip((const union cma_addr *)&lower->m_local_addr, &local);
 	cma_addr_to_ip((const union cma_addr *)&lower->m_remote_addr, &remote);
-	rcu_read_lock();
-	if (local.sa.sa_family == AF_INET)
-		sk = cma_tcp_lookup(__inet_lookup_established, net, remote.in.sin_addr.s_addr,
-				    remote.in.sin_port, local.in.sin_addr.s_addr,
-				    cma_addr_port(&local), ifindex, 0);
-#if IS_ENABLED(CONFIG_IPV6)
-	else
-		sk = cma_tcp_lookup(__inet6_lookup_established, net, &remote.in6.sin6_addr,
-				    remote.in6.sin6_port, &local.in6.sin6_addr,
-				    cma_addr_port(&local), ifindex, 0);
-#endif
-	rcu_read_unlock();
-	if (!sk)
-		return false;
-	open = READ_ONCE(sk->sk_state) == TCP_ESTABLISHED;
-	sock_gen_put(sk);
-	return open;
+	return cma_tcp_state(id, &local, &remote) == TCP_ESTABLISHED;
 }
