@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
 #include <err.h>
+#include <fcntl.h>
+#include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,21 +12,44 @@
 
 int tool_status;
 
+#define MAX_WORDS 40
+
+/* Without a shell, which would double the cost. */
+static FILE *start_tool(char *line, pid_t *pid)
+{
+	posix_spawn_file_actions_t actions;
+	char *words[MAX_WORDS + 1] = { strtok(line, " ") };
+	int fds[2];
+
+	for (int i = 1; i < MAX_WORDS; i++)
+		words[i] = strtok(NULL, " ");
+	if (pipe2(fds, O_CLOEXEC) || posix_spawn_file_actions_init(&actions) ||
+	    posix_spawn_file_actions_adddup2(&actions, fds[1], STDOUT_FILENO) ||
+	    posix_spawnp(pid, words[0], &actions, NULL, words, environ))
+		errx(1, "cannot run %s", words[0]);
+	posix_spawn_file_actions_destroy(&actions);
+	close(fds[1]);
+	return fdopen(fds[0], "r");
+}
+
 static __printf(2, 0) char *run_tool(const char *options, const char *fmt, va_list ap)
 {
 	static char *output;
 	static size_t size;
 	char args[256], command[300];
 	FILE *pipe;
+	int status;
+	pid_t pid;
 
 	vsnprintf(args, sizeof(args), fmt, ap);
-	snprintf(command, sizeof(command), "exec rdmacm %s %s", options, args);
-	pipe = popen(command, "r");
-	if (!pipe)
-		err(1, "%s", command);
+	snprintf(command, sizeof(command), "rdmacm %s %s", options, args);
+	pipe = start_tool(command, &pid);
 	if (getdelim(&output, &size, '\0', pipe) < 0)
 		*output = '\0';
-	tool_status = WEXITSTATUS(pclose(pipe));
+	fclose(pipe);
+	if (waitpid(pid, &status, 0) != pid || !WIFEXITED(status))
+		errx(1, "\"rdmacm %s %s\" crashed", options, args);
+	tool_status = WEXITSTATUS(status);
 	return output;
 }
 

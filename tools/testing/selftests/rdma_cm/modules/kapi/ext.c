@@ -4,6 +4,13 @@
 
 #include "kapi.h"
 
+/* These are released, so neither their names nor their types may change. */
+static_assert(__same_type(rdma_restrict_device, int(struct rdma_cm_id *, struct ib_device *, u32)));
+static_assert(__same_type(rdma_copy_route, int(struct rdma_cm_id *, struct rdma_cm_id *)));
+static_assert(__same_type(rdma_set_qp_type, int(struct rdma_cm_id *, enum ib_qp_type)));
+static_assert(__same_type(rdma_set_connect_timeout, int(struct rdma_cm_id *, u32)));
+static_assert(__same_type(rdma_set_keepalive, int(struct rdma_cm_id *, u32)));
+
 /* The id that it makes keeps the device from going away. */
 static struct rdma_cm_id *id_at(union kt_addr *addr)
 {
@@ -24,7 +31,7 @@ static void restrict_refused(void)
 	struct kt_id *k = kt_create(IB_QPT_RC);
 
 	EXPECT_EQ(rdma_restrict_device(bound, bound->device, 0), -EINVAL);
-	EXPECT(rdma_restrict_device(k->id, bound->device, 99) < 0);
+	EXPECT_EQ(rdma_restrict_device(k->id, bound->device, 99), -EINVAL);
 	kt_route(k, kt_env.server);
 }
 
@@ -136,7 +143,7 @@ static void copy_respects_a_restriction(void)
 {
 	struct kt_id *k = restricted(id_at(&kt_env.second));
 
-	EXPECT(rdma_copy_route(k->id, kt_routed(IB_QPT_RC, kt_env.server)->id) < 0);
+	EXPECT_EQ(rdma_copy_route(k->id, kt_routed(IB_QPT_RC, kt_env.server)->id), -ENODEV);
 	EXPECT(!k->id->device);
 }
 
@@ -159,7 +166,7 @@ static void copy_hears_of_removal(void)
 	kt_hook_start("unplug");
 	kt_wait(copy, DEVICE_REMOVAL, 0);
 	kt_wait(first, DEVICE_REMOVAL, 0);
-	EXPECT(rdma_copy_route(kt_create(IB_QPT_RC)->id, first->id) < 0);
+	EXPECT_EQ(rdma_copy_route(kt_create(IB_QPT_RC)->id, first->id), -EINVAL);
 	kt_destroy(first);
 	kt_destroy(copy);
 	kt_hook_wait();
