@@ -16,6 +16,7 @@ static int add_up(const struct nlmsghdr *msg, void *data)
 	struct sum *sum = data;
 	struct nlattr *attr;
 
+	sum->total += !sum->attr;
 	mnl_attr_for_each(attr, msg, GENL_HDRLEN) {
 		if (mnl_attr_get_type(attr) != sum->attr)
 			continue;
@@ -25,7 +26,7 @@ static int add_up(const struct nlmsghdr *msg, void *data)
 	return MNL_CB_OK;
 }
 
-/* The sum of @attr over the replies to a command. */
+/* The sum of @attr over the replies to a command; for 0, their number. */
 static int ask(struct mnl_socket *sock, int family, int cmd, int attr)
 {
 	static char buf[32768];
@@ -49,7 +50,7 @@ static int ask(struct mnl_socket *sock, int family, int cmd, int attr)
 	return ret ? -errno : sum.total;
 }
 
-int held_requests(void)
+static int sum_over_ids(int attr)
 {
 	struct mnl_socket *sock = mnl_socket_open(NETLINK_GENERIC);
 	int ret;
@@ -58,7 +59,17 @@ int held_requests(void)
 		return -errno;
 	ret = ask(sock, GENL_ID_CTRL, CTRL_CMD_GETFAMILY, CTRL_ATTR_FAMILY_ID);
 	if (ret > 0)
-		ret = ask(sock, ret, RDMA_CM_CMD_ID_GET, RDMA_CM_A_HELD);
+		ret = ask(sock, ret, RDMA_CM_CMD_ID_GET, attr);
 	mnl_socket_close(sock);
 	return ret;
+}
+
+int held_requests(void)
+{
+	return sum_over_ids(RDMA_CM_A_HELD);
+}
+
+int listed_ids(void)
+{
+	return sum_over_ids(0);
 }

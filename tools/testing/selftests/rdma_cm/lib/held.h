@@ -4,5 +4,7 @@
 
 /* The requests in all overflow queues of this namespace, by netlink; or -errno. */
 int held_requests(void);
+/* Likewise its ids, with a device or without. */
+int listed_ids(void);
 
 #endif

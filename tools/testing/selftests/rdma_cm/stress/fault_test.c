@@ -50,31 +50,43 @@ static void filter(const char *module, int depth)
 	SET("verbose", 0);
 }
 
+static bool failed_in_this_thread(void)
+{
+	return !file_read_long(FAIL_NTH);
+}
+
+static bool failed_in_any_thread(void)
+{
+	return !file_read_long(FAILSLAB "times");
+}
+
 static bool fail_in_this_thread(const struct scenario *scenario, unsigned int nth)
 {
-	long left;
+	bool failed;
 
+	fault_injected = failed_in_this_thread;
 	MUST(file_write(FAIL_NTH, "%u", nth));
 	scenario->run();
-	left = file_read_long(FAIL_NTH);
+	failed = fault_injected();
 	MUST(file_write(FAIL_NTH, "0"));
-	return !left;
+	return failed;
 }
 
 static bool fail_in_any_thread(const struct scenario *scenario, unsigned int nth)
 {
 	bool failed;
 
+	fault_injected = failed_in_any_thread;
 	/* failslab's count cannot be reset, but a failure leaves it at a multiple of @nth. */
 	SET("interval", nth);
 	SET("times", 1);
 	SET("probability", 100);
-	while (file_read_long(FAILSLAB "times"))
+	while (!fault_injected())
 		close(create_id(RDMA_PS_TCP).fd);
 
 	SET("times", 1);
 	scenario->run();
-	failed = !file_read_long(FAILSLAB "times");
+	failed = fault_injected();
 	SET("probability", 0);
 	return failed;
 }

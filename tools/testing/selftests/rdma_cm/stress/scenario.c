@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Uses of the CM that must survive one failed allocation: a refused command works
- * when repeated, and an accepted one ends in an event.
+ * when repeated, and an accepted one ends in an event. Until that allocation has
+ * failed, nothing may.
  */
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -14,13 +15,27 @@
 #define CONFIGFS_DIR	"/sys/kernel/config/rdma_cm/rxe0"
 #define SA_TIMEOUT_MS	3000
 
+bool (*fault_injected)(void);
+
 /* Only one allocation fails, so a second try cannot. */
 #define TWICE(command) ({					\
-	int __ret = -1;						\
+	int __ret;						\
 								\
-	for (int __try = 0; __try < 2 && __ret < 0; __try++)	\
+	for (int __try = 0; __try < 2; __try++) {		\
 		__ret = (command);				\
+		if (__ret >= 0 || !fault_injected())		\
+			break;					\
+	}							\
 	MUST(__ret < 0 ? __ret : 0);				\
+})
+
+/* Whether the step succeeded. After the fault it may fail, but not silently. */
+#define ENDS(step) ({						\
+	int __ret = (step);					\
+								\
+	if (__ret && (__ret == -ETIME || __ret == -EPROTO || !fault_injected())) \
+		must(__ret, #step, __FILE__, __LINE__);		\
+	!__ret;							\
 })
 
 static int open_file(void)
@@ -40,16 +55,9 @@ struct cm_id create_id(__u16 ps)
 	return id;
 }
 
-/* Whether the step succeeded. It may fail, but not silently. */
-static bool ends(int ret)
-{
-	MUST(ret == -ETIME || ret == -EPROTO);
-	return !ret;
-}
-
 static void route(struct cm_id id, union addr dst)
 {
-	if (!ends(resolve_addr(id, NO_ADDR, dst)))
+	if (!ENDS(resolve_addr(id, NO_ADDR, dst)))
 		MUST(resolve_addr(id, NO_ADDR, dst));
 	TWICE(ucma_resolve_route(id, SA_TIMEOUT_MS) ?:
 	      expect_event(id.fd, EV_ROUTE_RESOLVED, NULL));
@@ -85,12 +93,14 @@ static void connection(union addr local, const char *ip)
 	struct conn conn = {};
 	struct cm_id listener = dial(&conn, RDMA_PS_TCP, local, ip);
 
-	if (ends(conn_take(&conn, listener)) && ends(conn_accept(&conn)) &&
-	    !ucma_disconnect(conn.client)) {
+	if (ENDS(conn_take(&conn, listener)) && ENDS(conn_accept(&conn)) &&
+	    ENDS(ucma_disconnect(conn.client))) {
 		/* If the request was dropped, only this side can find out. */
 		if (ucma_wait(conn.server.fd, NULL, 5000) == EV_DISCONNECTED)
-			ucma_disconnect(conn.server);
-		ends(expect_event(conn.client.fd, EV_DISCONNECTED, NULL));
+			ENDS(ucma_disconnect(conn.server));
+		else
+			MUST(!fault_injected());
+		ENDS(expect_event(conn.client.fd, EV_DISCONNECTED, NULL));
 	}
 	finish(&conn, listener);
 }
@@ -115,9 +125,9 @@ static void lookup(void)
 	struct conn conn = {};
 	struct cm_id listener = dial(&conn, RDMA_PS_UDP, addr_ip(RXE_IP6, 0), NULL);
 
-	if (ends(conn_take(&conn, listener))) {
-		ucma_accept(conn.server, ucma_param(fake_qpn(), NULL, 0));
-		ends(expect_event(conn.client.fd, EV_ESTABLISHED, NULL));
+	if (ENDS(conn_take(&conn, listener))) {
+		ENDS(ucma_accept(conn.server, ucma_param(fake_qpn(), NULL, 0)));
+		ENDS(expect_event(conn.client.fd, EV_ESTABLISHED, NULL));
 	}
 	finish(&conn, listener);
 }
@@ -130,7 +140,7 @@ static void join(union addr local, union addr group)
 	TWICE(ucma_bind(id, local));
 	TWICE(ucma_join(id, group, 0, TEST_UID));
 	TWICE(ucma_migrate(&id, new));
-	ends(expect_event(id.fd, EV_MULTICAST_JOIN, NULL));
+	ENDS(expect_event(id.fd, EV_MULTICAST_JOIN, NULL));
 	close(old);
 	close(new);
 }
@@ -167,8 +177,8 @@ static void held_request(void)
 	route(second.client, ucma_src(listener));
 	TWICE(ucma_connect(second.client, ucma_param(qpn, NULL, 0)));
 	ucma_pending(second.client.fd, QUIET_MS);
-	ends(conn_take(&first, listener));
-	ends(conn_take(&second, listener));
+	ENDS(conn_take(&first, listener));
+	ENDS(conn_take(&second, listener));
 	finish(&first, listener);
 	close(second.client.fd);
 }
@@ -213,7 +223,7 @@ static void hotplug(void)
 
 	TWICE(ucma_listen(wildcard, 1));
 	plug("siw1");
-	bound = !ucma_bind(id, addr_ip("10.4.0.1", 0));
+	bound = ENDS(ucma_bind(id, addr_ip("10.4.0.1", 0)));
 	topo_rdma_del("siw1");
 	MUST(bound && ucma_next(id.fd, NULL) != EV_DEVICE_REMOVAL);
 	close(id.fd);

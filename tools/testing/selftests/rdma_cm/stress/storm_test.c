@@ -49,7 +49,7 @@ static struct cm_id make_id(const struct storm *storm, unsigned int depth)
 
 static void end_id(struct storm *storm, struct cm_id id, enum action action)
 {
-	int old = id.fd, reported, fetched = 0, event;
+	int old = id.fd, reported, fetched = 0, event, total;
 
 	if (action == CLOSE) {
 		close(id.fd);
@@ -74,7 +74,8 @@ static void end_id(struct storm *storm, struct cm_id id, enum action action)
 		storm->seen += event == storm->event;
 		fetched++;
 	}
-	MUST(ucma_destroy(id) - fetched != reported && reported >= 0);
+	total = ucma_destroy(id);
+	MUST(reported < 0 ? total < fetched : total != reported + fetched);
 	close(id.fd);
 	if (old != id.fd)
 		close(old);

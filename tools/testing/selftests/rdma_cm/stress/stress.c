@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <err.h>
+#include <errno.h>
 #include <net/if_arp.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <time.h>
 
+#include "held.h"
 #include "stress.h"
 
 void stress_topo(void)
@@ -58,9 +60,12 @@ static const char *list_ids(void)
 
 bool no_ids_left(void)
 {
-	if (WAIT_FOR(!*list_ids()))
+	int none = DIFFERS("ids without a device are listed", 0, -ENOENT);
+
+	/* Only ib_core lists what a wildcard listener holds on each device. */
+	if (WAIT_FOR(listed_ids() == none && !*list_ids()))
 		return true;
-	printf("# left over: %.200s\n", list_ids());
+	printf("# left over: %d ids; on devices: %.200s\n", listed_ids(), list_ids());
 	return false;
 }
 

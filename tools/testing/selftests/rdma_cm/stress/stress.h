@@ -29,7 +29,7 @@ void must(long ret, const char *what, const char *file, int line);
 /* @count, or twenty times that with LONG=1. */
 unsigned int rounds(unsigned int count);
 long now_us(void);
-/* Waits until no device has an id left. */
+/* Waits until no id is left. Stock shows only those that have a device. */
 bool no_ids_left(void);
 
 /* A thread that calls @step(@arg) again and again. */
