@@ -17,10 +17,11 @@ static struct cm_id id_with(int flags)
 {
 	struct cm_id id = ucma_new(RDMA_PS_TCP);
 
-	if (flags & REUSE)
-		ucma_set_u32(id, RDMA_OPTION_ID, RDMA_OPTION_ID_REUSEADDR, 1);
-	if (flags & (V6ONLY | DUAL))
-		ucma_set_u32(id, RDMA_OPTION_ID, RDMA_OPTION_ID_AFONLY, !!(flags & V6ONLY));
+	if (flags & REUSE && ucma_set_u32(id, RDMA_OPTION_ID, RDMA_OPTION_ID_REUSEADDR, 1))
+		ksft_exit_fail_msg("cannot set REUSEADDR\n");
+	if (flags & (V6ONLY | DUAL) &&
+	    ucma_set_u32(id, RDMA_OPTION_ID, RDMA_OPTION_ID_AFONLY, !!(flags & V6ONLY)))
+		ksft_exit_fail_msg("cannot set AFONLY\n");
 	return id;
 }
 

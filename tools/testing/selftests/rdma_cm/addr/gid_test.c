@@ -15,7 +15,8 @@ static struct cm_id ib_id(__u8 qp_type)
 {
 	struct cm_id id = {};
 
-	ucma_create(ucma_open(), TEST_UID, RDMA_PS_IB, qp_type, &id);
+	if (ucma_create(ucma_open(), TEST_UID, RDMA_PS_IB, qp_type, &id))
+		ksft_exit_fail_msg("cannot create an id\n");
 	return id;
 }
 
@@ -115,7 +116,7 @@ TEST(refusals)
 
 	EXPECT_EQ(-ENODEV, ucma_bind(ib_id(IBV_QPT_RC), gid("fd00:1::9", 0)));
 	EXPECT_EQ(-ENODEV, ucma_bind(ib_id(IBV_QPT_RC), gid(SIW_IP6, 0)));
-	EXPECT_GT(0, resolve_route(ib_id(IBV_QPT_RC), NO_ADDR, gid(SIW_IP6, PORT)));
+	EXPECT_EQ(-ENODEV, resolve_route(ib_id(IBV_QPT_RC), NO_ADDR, gid(SIW_IP6, PORT)));
 	if (stock_refuses(_metadata))
 		return;
 	ASSERT_EQ(0, listen_on(listener, gid(GID4, PORT), 0));

@@ -89,8 +89,8 @@ TEST_F(scratch, link_local_scopes)
 	EXPECT_EQ(-EINVAL, ucma_bind(ucma_new(RDMA_PS_TCP), addr_ip("fe80::1", 0)));
 	/* A destination without a scope takes the first link that has the prefix. */
 	EXPECT_EQ(0, ucma_resolve_addr(ucma_new(RDMA_PS_TCP), NO_ADDR, addr_ip("fe80::2", 1), 100));
-	EXPECT_GT(0, ucma_resolve_addr(ucma_new(RDMA_PS_TCP), NO_ADDR, addr_ip("fe80::2%9999", 1),
-				       2000));
+	EXPECT_EQ(-ENETUNREACH, ucma_resolve_addr(ucma_new(RDMA_PS_TCP), NO_ADDR,
+						  addr_ip("fe80::2%9999", 1), 2000));
 	ASSERT_EQ(0, resolve_route(b, addr_ip("fe80::1%link_b", 7000),
 				   addr_ip("fe80::2%link_b", 1)));
 	ASSERT_EQ(0, resolve_route(a, addr_ip("fe80::1%link_a", 7000),

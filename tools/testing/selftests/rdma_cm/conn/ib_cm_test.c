@@ -101,6 +101,8 @@ TEST_F(rc, qp_attributes_agree)
 	ASSERT_EQ(0, ucma_init_qp_attr(conn->server, IBV_QPS_RTS, &server_rts));
 	EXPECT_EQ(client_rtr.rq_psn, server_rts.sq_psn);
 	EXPECT_EQ(server_rtr.rq_psn, client_rts.sq_psn);
+	/* They are random, so that a stale packet of an earlier connection does not fit. */
+	EXPECT_NE(client_rtr.rq_psn, server_rtr.rq_psn);
 	EXPECT_EQ(0, (client_rtr.rq_psn | server_rtr.rq_psn) >> 24);
 	EXPECT_EQ(conn->reply.param.conn.qp_num, client_rtr.dest_qp_num);
 	EXPECT_EQ(conn->request.param.conn.qp_num, server_rtr.dest_qp_num);

@@ -51,13 +51,16 @@ TEST_F(each, peer_process_is_killed)
 	struct conn *conn = &self->conn;
 	pid_t peer = fork();
 	__u32 qpn;
+	int status;
 
 	ASSERT_GE(peer, 0);
 	if (!peer) {
 		if (prctl(PR_SET_PDEATHSIG, SIGKILL) || conn_start(conn, NO_ADDR, self->dst))
 			_exit(1);
-		if (ucma_next(conn->client.fd, NULL) == EV_CONNECT_RESPONSE)
-			ucma_establish(conn->client);
+		if (variant->iwarp ? expect_event(conn->client.fd, EV_ESTABLISHED, NULL) :
+		    expect_event(conn->client.fd, EV_CONNECT_RESPONSE, NULL) ?:
+		    ucma_establish(conn->client))
+			_exit(1);
 		pause();
 	}
 	ASSERT_EQ(0, conn_take(conn, self->listener));
@@ -65,7 +68,8 @@ TEST_F(each, peer_process_is_killed)
 	EXPECT_EQ(0, ucma_accept(conn->server, ucma_param(qpn, NULL, 0)));
 	EXPECT_EQ(EV_ESTABLISHED, ucma_next(conn->server.fd, NULL));
 	ASSERT_EQ(0, kill(peer, SIGKILL));
-	ASSERT_EQ(peer, waitpid(peer, NULL, 0));
+	ASSERT_EQ(peer, waitpid(peer, &status, 0));
+	EXPECT_TRUE(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
 	EXPECT_EQ(1, count_disconnects(conn->server.fd));
 	/* https://github.com/spdk/spdk/issues/1704 */
 	EXPECT_EQ(0, ucma_disconnect(conn->server));
@@ -111,8 +115,10 @@ static int abandon_req(struct conn *conn, struct cm_id listener, union addr dst)
 
 	if (ret)
 		return ret;
-	ucma_destroy(conn->client);
-	return WAIT_FOR(ucma_init_qp_attr(conn->server, IBV_QPS_RTR, &attr)) ? 0 : -ETIME;
+	if (ucma_destroy(conn->client) < 0)
+		return -EPROTO;
+	return WAIT_FOR(ucma_init_qp_attr(conn->server, IBV_QPS_RTR, &attr) == -EINVAL) ?
+	       0 : -ETIME;
 }
 
 /* https://github.com/spdk/spdk/issues/1704, https://github.com/ofiwg/libfabric/issues/10359 */
@@ -164,12 +170,15 @@ TEST(neighbour_flips_during_destroy)
 	ASSERT_NE(NULL, ip);
 	for (int i = 0; i < 100; i++) {
 		struct cm_id id = ucma_new_on(fd, RDMA_PS_TCP);
+		int type;
 
 		ASSERT_EQ(0, resolve_addr(id, NO_ADDR, addr_ip("10.4.0.2", 7000)));
 		ASSERT_EQ(0, ucma_resolve_route(id, 2000));
 		/* The previous round's flips may still be under way. */
-		while (ucma_next(fd, NULL) == EV_UNREACHABLE)
-			;
+		do {
+			type = ucma_next(fd, NULL);
+		} while (type == EV_UNREACHABLE);
+		ASSERT_EQ(EV_ROUTE_RESOLVED, type);
 		for (int flip = 0; flip < 10; flip++)
 			fprintf(ip, "neigh replace %s dev rxe1_net lladdr 2:0:0:0:%x:%x\n",
 				"10.4.0.2", i, flip);

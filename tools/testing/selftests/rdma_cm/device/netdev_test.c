@@ -54,6 +54,21 @@ TEST_F(each, bond_failover)
 	EXPECT_FALSE(ucma_pending(bound.fd, QUIET_MS));
 }
 
+TEST_F(scratch, failover_in_another_namespace)
+{
+	const char *bond =
+		"link add bond6 index 6000 up type bond mode active-backup fail_over_mac active\n"
+		"link add slave0 master bond6 type dummy\n"
+		"link add slave1 master bond6 type dummy";
+	struct cm_id bound;
+
+	topo_ip("%s\naddress add " BOND_IP "/24 dev bond6\nnetns add other", bond);
+	topo_rdma_add("bonded", "siw", "bond6");
+	bound = listener_new(RDMA_PS_TCP, BOND_IP, 0);
+	topo_ip_in("other", "%s\nlink set bond6 type bond active_slave slave1", bond);
+	EXPECT_FALSE(ucma_pending(bound.fd, QUIET_MS));
+}
+
 TEST(neighbour_change_fails_a_connect)
 {
 	struct cm_id id = routed_to_peer(_metadata), no_route = ucma_new(RDMA_PS_TCP);

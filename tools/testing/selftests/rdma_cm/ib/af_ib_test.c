@@ -8,6 +8,8 @@
 // lab: short
 #include "fabric.h"
 
+#include <rdma/rdma_cm_ext.h>
+
 #define PORT 7000
 
 static int connect_with(struct conn *conn, union addr dst, const void *data, __u8 len)
@@ -137,6 +139,21 @@ TEST(source_is_chosen_by_gid_or_prefix)
 	/* The first port of the subnet wins, even over the one that has the GID. */
 	EXPECT_EQ(IBSIM_LID(0, 1), source_lid(IBSIM_GID(1, 2)));
 	EXPECT_EQ(-ENODEV, source_lid("fec0::1"));
+}
+
+TEST(named_port_is_the_source)
+{
+	const struct rdma_ext_device second = { "ibsim0", 2 };
+	struct cm_id id = ucma_new(RDMA_PS_TCP);
+	int ret = ucma_set_option(id, RDMA_OPTION_EXT, RDMA_OPTION_EXT_DEVICE, &second,
+				  sizeof(second));
+
+	ASSERT_EQ(DIFFERS("RDMA_OPTION_EXT exists", 0, -ENOSYS), ret);
+	if (ret)
+		return;
+	EXPECT_EQ(-ENODEV, ucma_bind(id, gid_addr(NEAR_GID, 0)));
+	ASSERT_EQ(0, resolve_addr(id, NO_ADDR, gid_addr(FAR_GID, PORT)));
+	EXPECT_EQ(IBSIM_LID(0, 2), lid_of(id));
 }
 
 TEST(source_skips_a_port_that_is_down)

@@ -161,6 +161,11 @@ int klog_count(int fd)
 		printf("# kernel log: %s", record);
 		count += !is_about_a_stall(record);
 	}
+	/* EPIPE: so much was logged that the start of it is gone. */
+	if (errno != EAGAIN) {
+		printf("# kernel log: %s\n", strerror(errno));
+		count++;
+	}
 	fflush(stdout);
 	return count;
 }

@@ -10,7 +10,10 @@
 
 #include <sched.h>
 
+#include "ibsim.h"
 #include "tool.h"
+
+#include <rdma/rdma_cm_ext.h>
 
 #define PORT 7000
 
@@ -37,6 +40,7 @@ TEST(a_new_namespace_has_no_history)
 
 TEST(why_gives_the_facts_oldest_first)
 {
+	struct tm when = { .tm_isdst = -1 };
 	struct json_object *json;
 	struct cm_id id;
 
@@ -52,7 +56,8 @@ TEST(why_gives_the_facts_oldest_first)
 	EXPECT_EQ(-EADDRNOTAVAIL, number_at(json, "/1/status"));
 	EXPECT_EQ(getpid(), number_at(json, "/1/pid"));
 	EXPECT_EQ(number_at(tool_json("ids"), "/0/id"), number_at(json, "/1/id"));
-	EXPECT_GE(60, time(NULL) - atol(run_output("date -d %s +%%s", text_at(json, "/1/time"))));
+	ASSERT_NE(NULL, strptime(text_at(json, "/1/time"), "%FT%T", &when));
+	EXPECT_GE(60, labs(time(NULL) - mktime(&when)));
 	EXPECT_TRUE(contains(tool_text("why"), " addr_not_local status=-99 history_test("));
 	EXPECT_EQ(1, tool_count("why src 10.9.0.1"));
 	EXPECT_STREQ("No recent failure matches. ", tool_text("why reason no_route"));
@@ -138,6 +143,46 @@ TEST(stats_counts_a_connection)
 	EXPECT_EQ(2, growth(before, tool_json("stats"), "/counters/disconnected"));
 	conn_close(&conn);
 	EXPECT_LE(2, growth(before, tool_json("stats"), "/counters/ids_destroyed"));
+}
+
+TEST(stats_counts_waits_and_probes)
+{
+	struct cm_id listener = listener_new(RDMA_PS_TCP, RXE_IP4, 1);
+	struct conn conn = { .client = ucma_new(RDMA_PS_TCP) }, crowd[2] = {};
+	struct json_object *before = tool_json("stats"), *after;
+
+	ASSERT_EQ(0, ucma_set_u32(conn.client, RDMA_OPTION_EXT, RDMA_OPTION_EXT_KEEPALIVE, 2000));
+	ASSERT_EQ(0, conn_open(&conn, listener, NO_ADDR, ucma_src(listener)));
+	for (int i = 0; i < 2; i++)
+		ASSERT_EQ(0, conn_start(&crowd[i], NO_ADDR, ucma_src(listener)));
+	topo_veth("nobody", 6);
+	ASSERT_EQ(0, ucma_resolve_addr(ucma_new(RDMA_PS_TCP), NO_ADDR, addr_ip("10.6.0.2", 1), 1));
+
+	ASSERT_TRUE(WAIT_FOR((after = tool_json("stats")) &&
+			     growth(before, after, "/counters/requests_held") &&
+			     growth(before, after, "/counters/keepalive_probes")));
+	EXPECT_EQ(1, growth(before, after, "/counters/requests_held"));
+	EXPECT_EQ(1, growth(before, after, "/counters/neigh_waits"));
+}
+
+TEST(stats_counts_path_queries)
+{
+	struct json_object *before = tool_json("stats"), *after;
+
+	ibsim_load();
+	ibsim_set("path/delay_ms", IBSIM_HOLD);
+	for (int i = 0; i < 3; i++) {
+		struct cm_id id = ucma_new(RDMA_PS_TCP);
+
+		ASSERT_EQ(0, resolve_addr(id, addr_ib(IBSIM_GID(0, 1), RDMA_PS_TCP, 0),
+					  addr_ib(IBSIM_GID(1, 1), RDMA_PS_TCP, PORT)));
+		ASSERT_EQ(0, ucma_resolve_route(id, DEADLINE_MS));
+	}
+	after = tool_json("stats");
+	EXPECT_EQ(1, growth(before, after, "/counters/path_queries"));
+	EXPECT_EQ(2, growth(before, after, "/counters/paths_shared"));
+	ibsim_reset();
+	ibsim_unload();
 }
 
 TEST(stats_puts_a_slow_connect_in_its_bucket)

@@ -14,6 +14,7 @@
 #define MAX_LISTENERS	"/proc/sys/net/rdma_ucm/max_user_listeners"
 #define CGROUP		"/sys/fs/cgroup/rdma_cm_test"
 #define CAP		8
+#define FREE_EVENTS	8	/* unread ones of an id that do not count against its user */
 #define MANY		2000
 #define MEMORY_LIMIT	(8 << 20)
 
@@ -80,6 +81,7 @@ TEST_F(scratch, children_count_against_the_listener)
 	struct conn conn = {};
 	struct cm_id listener;
 	pid_t peer;
+	int status;
 
 	if (stock_has_no_caps(_metadata))
 		return;
@@ -88,6 +90,7 @@ TEST_F(scratch, children_count_against_the_listener)
 	listener = ucma_new(RDMA_PS_TCP);
 	EXPECT_EQ(0, listen_on(listener, addr, 0));
 	peer = fork();
+	ASSERT_LE(0, peer);
 	if (!peer) {
 		act_as(1001);
 		_exit(conn_start(&conn, NO_ADDR, addr) ||
@@ -97,7 +100,8 @@ TEST_F(scratch, children_count_against_the_listener)
 	EXPECT_EQ(-EMFILE, try_create(listener.fd));
 	EXPECT_EQ(0, ucma_destroy(conn.server));
 	EXPECT_EQ(0, try_create(listener.fd));
-	EXPECT_EQ(peer, wait(NULL));
+	EXPECT_EQ(peer, wait(&status));
+	EXPECT_EQ(0, status);
 	act_as(0);
 }
 
@@ -169,9 +173,43 @@ TEST_F(scratch, unread_events_are_bounded)
 		queued += !ret;
 	}
 	EXPECT_EQ(-ENOBUFS, ret);
+	/* The last may not have been queued when the next call was let through. */
+	EXPECT_LE(FREE_EVENTS + CAP, queued);
+	EXPECT_GE(FREE_EVENTS + CAP + 1, queued);
 	while (queued--)
 		ASSERT_EQ(EV_ADDR_ERROR, ucma_wait(id.fd, NULL, 0));
 	EXPECT_EQ(0, resolve_route(id, NO_ADDR, addr_ip(RXE_IP4, 1)));
+}
+
+/* The kernel raises these by itself, so no call can be refused: the excess is dropped. */
+TEST_F(scratch, unread_neighbour_changes_are_bounded)
+{
+	struct cm_id id = ucma_new(RDMA_PS_TCP), witness = ucma_new(RDMA_PS_TCP);
+	union addr dst = addr_ip("10.6.0.2", 1);
+	int queued = 0;
+	FILE *ip;
+
+	if (stock_has_no_caps(_metadata))
+		return;
+	topo_sysctl(MAX_IDS, CAP);
+	topo_veth("flips", 6);
+	topo_rdma_add("flips", "rxe", "flips");
+	topo_ip("neighbour add 10.6.0.2 dev flips lladdr 2:0:0:0:1:0");
+	ASSERT_EQ(0, resolve_route(id, NO_ADDR, dst));
+	ASSERT_EQ(0, resolve_route(witness, NO_ADDR, dst));
+	ip = popen("exec ip -batch -", "w");
+	ASSERT_NE(NULL, ip);
+	/* Changes that come faster than their events would count as one. */
+	for (int i = 0; i < 3 * (FREE_EVENTS + CAP); i++) {
+		fprintf(ip, "neighbour replace 10.6.0.2 dev flips lladdr 2:0:0:0:2:%x\n", i);
+		fflush(ip);
+		ASSERT_EQ(EV_UNREACHABLE, ucma_next(witness.fd, NULL));
+	}
+	EXPECT_EQ(0, pclose(ip));
+	while (ucma_wait(id.fd, NULL, 0) == EV_UNREACHABLE)
+		queued++;
+	EXPECT_LT(0, queued);
+	EXPECT_GE(FREE_EVENTS + CAP + 1, queued);
 }
 
 FIXTURE(cgroup) {

@@ -125,6 +125,25 @@ static void parameters_reach_the_peer(void)
 	EXPECT_EQ(kt_query_qp(c.passive)->max_rd_atomic, 1);
 }
 
+/* siw ignores it, so look at what a driver is given. */
+static void type_of_service_reaches_the_driver(void)
+{
+	struct kt_conn c = { kt_bound(IB_QPT_RC, kt_env.server) };
+	struct iw_cm_id *lower;
+
+	rdma_set_service_type(c.listener->id, 0x20);
+	ASSERT_EQ(rdma_listen(c.listener->id, 0), 0);
+	lower = rdma_iw_cm_id(c.listener->id);
+	EXPECT(lower->tos_set && lower->tos == 0x20);
+
+	c.active = kt_routed(IB_QPT_RC, kt_addr_of(c.listener));
+	rdma_set_service_type(c.active->id, 0x68);
+	kt_request(&c);
+	kt_answer(&c);
+	lower = rdma_iw_cm_id(c.active->id);
+	EXPECT(lower->tos_set && lower->tos == 0x68);
+}
+
 static void ece(void)
 {
 	struct rdma_ucm_ece req = { 0x123456, 0xa1b2c3d4 }, rep = { 0x654321, 0x01020304 };
@@ -274,6 +293,7 @@ static const struct kt_case cases[] = {
 	KT_CASE(ipv6_wildcard, KT_ALL),
 	KT_CASE(largest_private_data, KT_ALL),
 	KT_CASE(parameters_reach_the_peer, KT_ALL),
+	KT_CASE(type_of_service_reaches_the_driver, KT_IW),
 	KT_CASE(ece, KT_ALL),
 	KT_CASE(notify_establishes_without_the_rtu, KT_IB_CM),
 	KT_CASE(notify_in_atomic_context, KT_ALL),

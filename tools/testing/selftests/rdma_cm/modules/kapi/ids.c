@@ -199,12 +199,14 @@ struct kt_event *__kt_wait(struct kt_id *k, enum rdma_cm_event_type type, int st
 }
 EXPORT_SYMBOL_GPL(__kt_wait);
 
-/* TIMEWAIT_EXIT comes by the clock, so it is let through. */
+/* TIMEWAIT_EXIT comes by the clock, so one is let through. */
 void __kt_quiet(struct kt_id *k, const char *func, int line)
 {
 	struct kt_event *e = kt_next(k, KT_QUIET_MS);
 
-	if (e && e->cm.event != EV(TIMEWAIT_EXIT))
+	if (e && e->cm.event == EV(TIMEWAIT_EXIT))
+		e = kt_next(k, KT_QUIET_MS);
+	if (e)
 		kt_fail("%s:%d: got \"%s\" (%d), not silence", func, line,
 			rdma_event_msg(e->cm.event), e->cm.status);
 }

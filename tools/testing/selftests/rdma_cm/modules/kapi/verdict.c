@@ -93,7 +93,7 @@ static void route_error(void)
 	EXPECT_EQ(rdma_resolve_route(k->id, 500), 0);
 	e = kt_next(k, KT_DEADLINE_MS);
 	kt_hook("mend_sa");
-	ASSERT(e && e->cm.event == EV(ROUTE_ERROR) && e->cm.status < 0);
+	ASSERT(e && e->cm.event == EV(ROUTE_ERROR) && e->cm.status == -EINVAL);
 	kt_wait_port_free(IB_QPT_RC, addr);
 }
 
