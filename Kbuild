@@ -3,7 +3,7 @@
 
 # "make clean" reads no configuration.
 ifdef CONFIG_MODULES
-ifeq ($(shell test $(VERSION) -gt 6 -o \( $(VERSION) -eq 6 -a $(PATCHLEVEL) -ge 1 \) && echo y),)
+ifneq ($(filter 2.% 3.% 4.% 5.% 6.0,$(VERSION).$(PATCHLEVEL)),)
 $(error Linux $(VERSION).$(PATCHLEVEL) is not supported: rdma-cm-ng needs 6.1 or later)
 endif
 ifneq ($(CONFIG_INFINIBAND_ADDR_TRANS),y)
@@ -11,6 +11,17 @@ $(error this kernel has no RDMA CM to replace: CONFIG_INFINIBAND_ADDR_TRANS is n
 endif
 ifneq ($(CONFIG_INFINIBAND),m)
 $(error this kernel has its RDMA CM built in (CONFIG_INFINIBAND=y), and no module can replace that)
+endif
+ifeq ($(wildcard $(objtree)/Module.symvers),)
+$(error this kernel has no Module.symvers: build it and its modules first)
+endif
+
+# kbuild reads this file twice: to compile, and then to run modpost.
+ifeq ($(.DEFAULT_GOAL),__modpost)
+include $(src)/scripts/kbuild/Makefile.crcs
+else ifneq ($(wildcard $(MODLIB)),)
+cma-conflict := $(shell $(CONFIG_SHELL) $(src)/scripts/kbuild/check-ib-core $(MODLIB) 2>&1)
+$(if $(cma-conflict),$(error $(cma-conflict)))
 endif
 endif
 

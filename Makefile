@@ -27,7 +27,7 @@ modules:
 	@test -e $(KDIR)/Makefile || { \
 		echo "error: no kernel build folder at $(KDIR): install its headers, or set KDIR" >&2; \
 		exit 2; }
-	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+	$(MAKE) -C $(KDIR) M=$(CURDIR) $(if $(DESTDIR),INSTALL_MOD_PATH=$(abspath $(DESTDIR))) modules
 
 install: modules
 	install -D -m 644 -t $(UPDATES) drivers/infiniband/core/cma/rdma_cm.ko \

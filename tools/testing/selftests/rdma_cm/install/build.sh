@@ -1,21 +1,68 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The make targets for a kernel of one's own, in a fresh clone. Nothing is loaded.
-# "make test-install" runs this with the lab's compiler, and $KDIR set.
+# "make test-install" runs this with the lab's compiler, and $KDIR and $STOCK set.
+# $STOCK is the kernel's folder of modules.
 
 . "$SELFTESTS/lib/ktap.sh"
 CLONE=/tmp/clone
 STAGE=/tmp/stage
+CMA=drivers/infiniband/core/cma
 
 # refuses WORDS SETTING...: a setting on the command line overrides the kernel's own.
 refuses() {
 	! make "${@:2}" >/tmp/output 2>&1 && grep -F "$1" /tmp/output && [[ -z $(find . -name '*.o') ]]
 }
 
+# refuses_a_vendor FOLDER: by our Makefile, by "make install", and by kbuild alone.
+refuses_a_vendor() {
+	local root=/tmp/vendor-$1 core
+	core=$root/lib/modules/${STOCK##*/}/$1/ofed/ib_core.ko.xz
+	install -D /dev/null "$core" &&
+		refuses "$core replaces" INSTALL_MOD_PATH="$root" &&
+		refuses "$core replaces" install DESTDIR="$root" &&
+		refuses "$core replaces" -C "$KDIR" M="$PWD" INSTALL_MOD_PATH="$root" &&
+		expect_eq "$(find "$root" -type f)" "$core"
+}
+
+build() { make -j "$(nproc)" "$@" 2>&1 | tee /tmp/output; ((PIPESTATUS[0] == 0)); }
+compiled_nothing() { ! grep -E '^ *(CC|LD|MODPOST) ' /tmp/output; }
+warned() { grep -F "building without 'rdma resource show cm_id'" /tmp/output; }
+
 # This root has no /boot and no /lib/modules to read the layout from.
-builds_without_layout() {
-	make -j "$(nproc)" 2>&1 | tee /tmp/output
-	((PIPESTATUS[0] == 0)) && grep -F "building without 'rdma resource show cm_id'" /tmp/output
+builds_without_layout() { build && warned && build && warned && compiled_nothing; }
+
+follows_advice() {
+	build IB_CORE_KO="$STOCK/kernel/drivers/infiniband/core/ib_core.ko" \
+		VMLINUX="${KDIR%/*}/vmlinuz" && ! warned && grep "CC .*/id\.o" /tmp/output &&
+		grep 'CMA_LAYOUT_KNOWN 1' "$CMA/cma_layout.h"
+}
+
+keeps_layout() { build && ! warned && ! grep GEN /tmp/output && compiled_nothing; }
+
+# catches WORDS [SETTING...]: twice, leaving no module. Then the planted fault is taken out.
+catches() {
+	local try status=0
+	for try in first second; do
+		! build "${@:2}" && grep -F "$1" /tmp/output && [[ -z $(find . -name '*.ko') ]] ||
+			! echo "the $try build" || status=1
+	done
+	git checkout -q . && touch "$CMA/qp.c" && build && return "$status"
+}
+
+catches_a_missing_export() {
+	sed -i '/^EXPORT_SYMBOL(rdma_create_qp)/d' "$CMA/qp.c" &&
+		catches "the kernel's exports rdma_create_qp, and ours does not"
+}
+
+# The generator's own CRCs are not the kernel's.
+catches_a_wrong_crc() {
+	echo '{ }' >scripts/kbuild/pin-crcs.awk && touch "$CMA/qp.c" && catches "rdma_create_qp has CRC"
+}
+
+catches_a_silent_generator() {
+	touch "$CMA/qp.c" &&
+		catches "no CRC was generated for rdma_create_qp" cmd_gensymtypes_c='false | cat'
 }
 
 staged() { (cd "$STAGE" && find . -type f -printf '%P\n' | sort | xargs); }
@@ -53,7 +100,15 @@ ktap_case "refuses without headers" refuses "install its headers" KDIR=/nowhere
 ktap_case "refuses an old kernel" refuses "needs 6.1 or later" VERSION=5
 ktap_case "refuses a kernel with no CM" refuses "no RDMA CM" CONFIG_INFINIBAND_ADDR_TRANS=
 ktap_case "refuses a built-in CM" refuses "CM built in" CONFIG_INFINIBAND=y
-ktap_case "builds, and warns, without ib_core's layout" builds_without_layout
+for folder in updates extra weak-updates; do
+	ktap_case "refuses a vendor's ib_core in $folder" refuses_a_vendor $folder
+done
+ktap_case "builds once, and warns, without ib_core's layout" builds_without_layout
+ktap_case "finds the layout at the next make once it can" follows_advice
+ktap_case "does not seek a known layout again" keeps_layout
+ktap_case "fails on a missing export" catches_a_missing_export
+ktap_case "fails on a CRC that is not the kernel's" catches_a_wrong_crc
+ktap_case "fails when the generator fails in a pipe" catches_a_silent_generator
 ktap_case "installs and uninstalls the modules under DESTDIR" stages_modules
 ktap_case "installs and uninstalls the tool under DESTDIR" stages_tool
 ktap_case "builds the examples" builds_examples

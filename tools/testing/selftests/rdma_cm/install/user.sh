@@ -24,6 +24,18 @@ install_git() {
 		make -C /root/rdma-cm-ng -j "$(nproc)" && make -C /root/rdma-cm-ng install
 }
 
+# Under a vendor's stack the package says why, and installs no module.
+refused_by_dkms() {
+	local core=$modules/updates/ofed/ib_core.ko status
+	install -D "$modules/kernel/drivers/infiniband/core/ib_core.ko" "$core" || return
+	! install_deb >/tmp/output 2>&1 && grep -F "$core replaces" /tmp/output &&
+		list_modules | diff /root/modules.before -
+	status=$?
+	cat /tmp/output
+	rm -r "${core%/*}"
+	return $status
+}
+
 # comes_from FOLDER: both loaded modules have the build id of a file in it.
 comes_from() {
 	local module file
@@ -67,6 +79,7 @@ phase=fresh
 case $phase in
 fresh)
 	list_modules >/root/modules.before
+	[[ $method != deb ]] || ktap_case "refuse a vendor's ib_core" refused_by_dkms
 	ktap_case "install" "install_$method"
 	reboot_into installed
 	;;
