@@ -1,65 +1,227 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# rdma-cm-switch, with our modules in updates/ beside stock. No device is used.
+# rdma-cm-switch, with our modules in updates/ beside stock. A switch takes seconds
+# on an emulated CPU, so each case starts from what the one before it left.
+#
+#	rxe_roce - roce (dummy)		and an empty namespace, "tenant"
 #
 # lab: ours short
 
 . "$SELFTESTS/lib/ktap.sh"
+. "$SELFTESTS/lib/topology.sh"
 
-updates=/lib/modules/$(uname -r)/updates
+tree=/lib/modules/$(uname -r)
+updates=$tree/updates
 switch=/src/scripts/rdma-cm-switch
+folder=/sys/kernel/config/rdma_cm/rxe_roce
+sysctls=/proc/sys/net
 
 install_ours() { install -D -m 644 -t "$updates" "$MODULES"/rdma_{cm,ucm}.ko; }
-is_loaded() { expect_eq "$(lab-cm which) $($switch status)" "$1 $1"; }
-switches_to() { $switch "$1" && is_loaded "$1"; }
+is_loaded() { expect_eq "$(lab-cm which)" "$1"; }
+switches_to() { expect_eq "$($switch "$1" 2>&1)" "$1" && is_loaded "$1"; }
+build_id() { od -An -t x1 "/sys/module/$1/notes/.note.gnu.build-id"; }
 
-# refuses MESSAGE: a switch to ours fails, says why, and leaves stock working.
-refuses() {
+# spoil MODULE: modinfo still reads the file, but the kernel refuses it.
+spoil() { sed -i 's/ mod_unload / mod_spoilt /' "$updates/$1.ko"; }
+
+# fails KIND MESSAGE: the switch says why, and leaves a working CM.
+fails() {
 	local output
-	output=$($switch ours 2>&1) && return 1
+	output=$($switch "$1" 2>&1) && return 1
 	echo "$output"
-	[[ $output == *"$1"* ]] && is_loaded stock && : </dev/infiniband/rdma_cm
+	[[ $output == *"$2"* ]] && : </dev/infiniband/rdma_cm
 }
 
-names_a_process() {
+# refuses MESSAGE: stock's device node is not even made anew.
+refuses() {
+	: >/tmp/before
+	fails ours "$1" && [[ ! /dev/infiniband/rdma_cm -nt /tmp/before ]]
+}
+
+names_a_process() { refuses "process $$ (bash)" 7</dev/infiniband/rdma_cm; }
+names_a_module() { modprobe nvme_rdma && refuses "module nvme_rdma" && rmmod nvme_rdma; }
+
+# The vendor's files are copies of stock's, which is all that the switch can know.
+refuses_a_vendor() {
 	local status
-	exec 7</dev/infiniband/rdma_cm
-	refuses "process $$ (bash)"
+	mkdir -p "$tree/$1/vendor" &&
+		cp "$tree"/kernel/drivers/infiniband/core/{ib_core,rdma_cm,rdma_ucm}.ko "$tree/$1/vendor" &&
+		refuses "$tree/$1/vendor/ib_core.ko replaces the kernel's ib_core"
 	status=$?
-	exec 7<&-
+	rm -r "${tree:?}/$1/vendor"
 	return "$status"
 }
 
-names_a_module() {
-	modprobe nvme_rdma && refuses "module nvme_rdma" && rmmod nvme_rdma
+set_port() {
+	mkdir "$folder" && echo 106 >"$folder/ports/1/default_roce_tos" &&
+		echo 77 >"$sysctls/rdma_ucm/max_backlog"
 }
 
-survives_broken() {
-	truncate -s 1000 "$updates/$1.ko"
-	refuses "cannot load ours" && install_ours
+# No software device has a second RoCE mode to choose.
+settings_are_kept() {
+	expect_eq "$(<"$folder/ports/1/default_roce_tos") $(<"$sysctls/rdma_ucm/max_backlog")" "106 77"
 }
 
-from_nothing() {
-	lab-cm none && expect_eq "$($switch status)" none && switches_to ours
+# The folder is left in place, where it holds the module.
+keeps_settings() { set_port && switches_to ours && settings_are_kept; }
+
+# Every rmmod of rdma_cm sets off an autoload. The first one acts as if it had read
+# its configuration before the switch began, and finishes before the switch goes on.
+with_autoloads() {
+	mkdir -p /tmp/racer
+	rm -f /tmp/racer/{raced,loaded}
+	cat >/tmp/racer/rmmod <<-END
+		#!/bin/sh
+		$(command -v rmmod) \$1 || exit
+		[ \$1 = rdma_cm ] || exit 0
+		mkdir /tmp/racer/raced 2>/dev/null && exec modprobe -C /dev/null rdma_ucm
+		(modprobe rdma_ucm && : >/tmp/racer/loaded) >/dev/null 2>&1 9>&- &
+	END
+	chmod +x /tmp/racer/rmmod
+	PATH=/tmp/racer:$PATH "$@" && wait_for 30 test -e /tmp/racer/loaded
+	local status=$?
+	rm -rf /tmp/racer
+	return "$status"
 }
+
+tenant() { nsenter --net=/run/netns/tenant "$@"; }
+set_tenant() { tenant sh -c "echo $1 >$sysctls/rdma_cm/connect_timeout_ms"; }
+tenant_has() { expect_eq "$(tenant cat "$sysctls/rdma_cm/connect_timeout_ms")" "$1"; }
+
+leaves_ours() {
+	echo 5000 >"$sysctls/rdma_cm/keepalive_ms" && echo 33 >"$sysctls/rdma_ucm/max_overflow" &&
+		set_tenant 1234 && rmdir "$folder" && switches_to stock &&
+		mkdir "$folder" && settings_are_kept
+}
+
+returns_to_ours() {
+	with_autoloads switches_to ours && settings_are_kept && tenant_has 1234 &&
+		expect_eq "$(<"$sysctls/rdma_cm/keepalive_ms") $(<"$sysctls/rdma_ucm/max_overflow")" \
+			"5000 33"
+}
+
+# The loaded rdma_ucm is a compressed copy of stock's with a build id of its own.
+load_a_copy() {
+	{ head -c 16 /sys/module/rdma_ucm/notes/.note.gnu.build-id; printf %020d 1; } >/tmp/note
+	mkdir -p "$tree/extra" &&
+		objcopy --update-section .note.gnu.build-id=/tmp/note \
+			"$tree/kernel/drivers/infiniband/core/rdma_ucm.ko" "$tree/extra/rdma_ucm.ko" &&
+		xz -0f --check=crc32 "$tree/extra/rdma_ucm.ko" &&
+		rmmod rdma_ucm && insmod "$tree/extra/rdma_ucm.ko.xz" &&
+		echo 77 >"$sysctls/rdma_ucm/max_backlog"
+}
+
+# falls_back MODULE
+falls_back() {
+	local before status
+	before=$(build_id rdma_cm; build_id rdma_ucm)
+	spoil "$1" && fails ours "cannot load ours" && settings_are_kept &&
+		expect_eq "$(build_id rdma_cm; build_id rdma_ucm)" "$before"
+	status=$?
+	install_ours
+	return "$status"
+}
+
+falls_back_to_the_copy() { load_a_copy && falls_back rdma_ucm; }
 
 rejects_usage() {
 	$switch theirs
 	expect_eq $? 2
 }
 
-defer lab-cm "$CM"
-defer rm -rf "$updates"
-lab-cm stock
+refuses_without_a_way_back() {
+	switches_to stock && load_a_copy && rm "$tree/extra/rdma_ucm.ko.xz" &&
+		refuses "no way back" && rmmod rdma_ucm && switches_to stock &&
+		echo 77 >"$sysctls/rdma_ucm/max_backlog"
+}
+
+# A new namespace tends to get the number of the one just deleted.
+forgets_a_namespace() {
+	ip netns delete tenant && sleep 2 && ip netns add tenant && switches_to ours && tenant_has 0
+}
+
+keeps_a_process_namespace() {
+	local pid status
+	unshare --net sleep 600 &
+	pid=$!
+	wait_for 30 grep -qx sleep /proc/"$pid"/comm &&
+		nsenter -t "$pid" -n sh -c "echo 4321 >$sysctls/rdma_cm/connect_timeout_ms" &&
+		switches_to stock && switches_to ours &&
+		expect_eq "$(nsenter -t "$pid" -n cat "$sysctls/rdma_cm/connect_timeout_ms")" 4321
+	status=$?
+	kill "$pid"
+	return "$status"
+}
+
+keeps_tos_without_a_mount() {
+	rmdir "$folder" && umount /sys/kernel/config || return
+	switches_to stock
+	local status=$?
+	mount -t configfs configfs /sys/kernel/config && mkdir "$folder" && settings_are_kept &&
+		return "$status"
+}
+
+# modprobe finds stock's rdma_ucm here, which loads on our rdma_cm.
+mends_a_mixed_pair() {
+	switches_to ours && rmmod rdma_ucm && modprobe rdma_ucm && ! lab-cm which && switches_to ours
+}
+
+leaves_when_uninstalled() {
+	rm "$updates"/rdma_{cm,ucm}.ko && $switch stock && is_loaded stock && install_ours
+}
+
+survives_many_autoloads() {
+	local kind status=0
+	rm -f /tmp/stop
+	while [[ ! -e /tmp/stop ]]; do
+		modprobe rdma_ucm
+		sleep 0.$((RANDOM % 9))
+	done &
+	for kind in ours stock ours stock ours stock; do
+		switches_to "$kind" || status=1
+	done
+	: >/tmp/stop
+	wait $!
+	return "$status"
+}
+
+from_nothing() {
+	rmdir "$folder" && lab-cm none && expect_eq "$($switch status)" none && switches_to ours &&
+		expect_eq "$($switch status)" ours
+}
+
+clean_up() {
+	[[ ! -d $folder ]] || rmdir "$folder"
+	topo_cleanup
+	ip netns delete tenant
+	rm -rf "$updates" "$tree"/{extra,weak-updates} /run/rdma-cm-switch
+	lab-cm "$CM"
+}
+
+defer clean_up
+lab-cm stock && ip netns add tenant && topo_dummy rxe roce 10.1.0.1/24 || exit
+ktap_case "rejects an unknown argument" rejects_usage
 ktap_case "refuses when ours is not installed" refuses "not installed"
 install_ours
-ktap_case "stock to ours" switches_to ours
-ktap_case "ours to ours" switches_to ours
-ktap_case "ours to stock" switches_to stock
 ktap_case "names a process that holds the CM" names_a_process
-ktap_case "names a module that holds the CM" names_a_module
-ktap_case "falls back when rdma_cm does not load" survives_broken rdma_cm
-ktap_case "falls back when rdma_ucm does not load" survives_broken rdma_ucm
-ktap_case "loads when no CM is loaded" from_nothing
-ktap_case "rejects an unknown argument" rejects_usage
+ktap_case "refuses a vendor's ib_core in updates" refuses_a_vendor updates
+ktap_case "stock to ours keeps the TOS, the backlog and the folder" keeps_settings
+ktap_case "ours to stock keeps them with no folder" leaves_ours
+ktap_case "falls back to the very files, with the settings" falls_back_to_the_copy
+ktap_case "back to ours under autoloads, with each namespace's sysctls" returns_to_ours
+if [[ ${LONG:-} ]]; then
+	ktap_case "ours to ours" switches_to ours
+	ktap_case "refuses when the loaded file is unknown" refuses_without_a_way_back
+	ktap_case "names a module that holds the CM" names_a_module
+	ktap_case "refuses a vendor's ib_core in extra" refuses_a_vendor extra
+	ktap_case "refuses a vendor's ib_core in weak-updates" refuses_a_vendor weak-updates
+	ktap_case "falls back when rdma_cm does not load" falls_back rdma_cm
+	ktap_case "gives a new namespace no old settings" forgets_a_namespace
+	ktap_case "keeps the sysctls of a namespace without a name" keeps_a_process_namespace
+	ktap_case "keeps the TOS when configfs is not mounted" keeps_tos_without_a_mount
+	ktap_case "mends a mixed pair" mends_a_mixed_pair
+	ktap_case "goes to stock after ours is uninstalled" leaves_when_uninstalled
+	ktap_case "six switches under random autoloads" survives_many_autoloads
+	ktap_case "loads when no CM is loaded" from_nothing
+fi
 ktap_done
