@@ -10,26 +10,62 @@ TOP=${LAB%/scripts/lab}
 SELFTESTS=tools/testing/selftests/rdma_cm
 CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/rdma-cm-ng
 QEMU=$CACHE/qemu
+# A guest has no hardware for the drivers in these folders.
+USELESS_MODULES=(sound drivers/{gpu,media,iio,comedi,staging,usb,hid,input,hwmon,platform}
+	drivers/net/{wireless,ethernet,can,usb} drivers/infiniband/hw)
 
 say() { echo "  [lab] $*" >&2; }
 die() { echo "error: $*" >&2; exit 2; }
 
-# SERIES names the Debian source package, META the suffix of the meta-packages.
+# select_kernel NAME|TREE. SERIES names the Debian source package, META the suffix of
+# the meta-packages. TREE is set for a kernel of the user's own.
 select_kernel() {
-	export KERNEL=$1
-	SUITE=bookworm SERIES=6.12 META=6.12-amd64
+	export KERNEL=${1/#\~\//$HOME/}
+	SUITE=bookworm SERIES=6.12 META=6.12-amd64 KNAME=$KERNEL TREE=''
 	case $KERNEL in
 	6.12 | debug | graft-m | graft-y) ;;
 	6.1) SERIES=6.1 META=amd64 ;;
 	7.3) SUITE=trixie SERIES=7.3 META=amd64/trixie-backports ;;
-	*) die "KERNEL must be 6.1, 6.12, 7.3 or debug, not '$KERNEL'" ;;
+	*) select_tree ;;
 	esac
 	ROOT=$CACHE/root-$SUITE
 	SOURCE=$CACHE/source-$SERIES
-	KCACHE=$CACHE/kernel-$KERNEL
-	BUILD=$TOP/build/$KERNEL${COVERAGE:+-gcov}
+	KCACHE=$CACHE/kernel-$KNAME
+	BUILD=$TOP/build/$KNAME${COVERAGE:+-gcov}
+}
+
+select_tree() {
+	local hash
+	[[ -d $KERNEL ]] ||
+		die "KERNEL must be 6.1, 6.12, 7.3, debug or a built kernel tree, not '$KERNEL'"
+	TREE=$(realpath "$KERNEL")
+	KERNEL=$TREE
+	hash=$(md5sum <<<"$TREE")
+	KNAME=own-${hash::8}
+	[[ -e $TREE/.config ]] ||
+		die "$TREE has no .config; for a kernel built with O=, give that output folder"
+	SERIES=$(sed -En 's/^# Linux.* ([0-9]+\.[0-9]+).* Kernel Configuration/\1/p' "$TREE/.config")
+	# The guest must be able to run the build tools in the tree, which the host made.
+	grep -qs '^12' /etc/debian_version || SUITE=trixie
 }
 select_kernel "${KERNEL:-6.12}"
+
+# has_config OPTION: is it built in or a module in the selected kernel?
+has_config() { grep -q "^CONFIG_$1=[ym]" "$KCACHE/build/.config"; }
+
+# The folder that the selected kernel's sources or headers are in.
+kernel_source() { realpath -e "$KCACHE/build/source" 2>/dev/null || realpath "$KCACHE/build"; }
+
+# cm_form: "apart" if ours stands beside stock; in a grafted tree "module" or "built-in".
+cm_form() {
+	if [[ ! -e $(kernel_source)/drivers/infiniband/core/cma/Kbuild ]]; then
+		echo apart
+	elif grep -q ^CONFIG_INFINIBAND=m "$KCACHE/build/.config"; then
+		echo module
+	else
+		echo built-in
+	fi
+}
 
 # lock PATH: serialise work on PATH until this script exits.
 lock() {
@@ -62,7 +98,7 @@ step() {
 }
 
 # words FILE...: the words of a list, without its comments.
-words() { sed 's/#.*//' "$@" | xargs -r -n 1 | sort -u; }
+words() { sed 's/#.*//' "$@" | { grep -o '[^[:space:]]\+' || true; } | sort -u; }
 
 # Run a command as root, real or mapped, with private mounts.
 as_root() {
@@ -83,6 +119,19 @@ in_root() {
 		--clearenv --setenv HOME /tmp --setenv LANG C.UTF-8 \
 		--setenv CCACHE_DIR /cache/ccache \
 		--setenv PATH /usr/lib/ccache:/usr/sbin:/usr/bin "$@"
+}
+
+# on_host [BWRAP OPTIONS] COMMAND...: the same with the host's compilers, for a tree
+# that they built. Only the cache can be written.
+on_host() {
+	local dir binds=()
+	for dir in /*; do
+		[[ ! -d $dir || $dir =~ ^/(dev|proc|tmp|src|cache)$ ]] || binds+=(--ro-bind "$dir" "$dir")
+	done
+	bwrap --die-with-parent "${binds[@]}" --dev /dev --proc /proc --tmpfs /tmp \
+		--ro-bind "$(kernel_source)"{,} --ro-bind "$TREE"{,} --bind "$CACHE" /cache \
+		--clearenv --setenv HOME "$HOME" --setenv PATH "$PATH" --setenv LANG C.UTF-8 \
+		--setenv CCACHE_DIR /cache/ccache "$@"
 }
 
 # root_apt ARGUMENTS...: apt-get in the guest's root, through the host's network.
@@ -117,6 +166,11 @@ make_image() {
 	as_root mke2fs -q -t ext4 -O ^has_journal,^metadata_csum -b 4096 -i 8192 -d "$1" \
 		"$2.new" "$((megabytes * 5 / 4 + 64))M"
 	mv "$2.new" "$2"
+}
+
+pack_modules() {
+	in_root depmod -b "/cache/kernel-$KNAME/fs" "$(<"$KCACHE/release")"
+	make_image "$KCACHE/fs" "$KCACHE/fs.img"
 }
 
 list_sources() {
