@@ -3,34 +3,7 @@
  * The intended differences from stock that raw commands can show. Each names
  * the earlier step that brings it about; any other difference is a failure.
  */
-#include <string.h>
-
-#include "sequence.h"
-
-static const struct step *last(const struct mismatch *m)
-{
-	return &m->seq->steps[m->at];
-}
-
-static bool stock_says(const struct mismatch *m, const char *word)
-{
-	return strstr(m->stock->lines[m->at], word);
-}
-
-static bool ours_says(const struct mismatch *m, const char *word)
-{
-	return strstr(m->ours->lines[m->at], word);
-}
-
-static bool binds(const struct step *step)
-{
-	return step->op == OP_BIND || step->op == OP_BIND_IP;
-}
-
-static bool resolves(const struct step *step)
-{
-	return step->op == OP_RESOLVE_ADDR || step->op == OP_RESOLVE_IP;
-}
+#include "intended.h"
 
 static bool has_event_of(const char *line, unsigned int slot)
 {
@@ -60,63 +33,11 @@ static bool involves(const struct mismatch *m, const struct step *cause)
 	       (last(m)->slot >= FIRST_CHILD || stock_says(m, "event=") || ours_says(m, "event="));
 }
 
-static bool loopback(const struct mismatch *m, const struct step *cause)
-{
-	/* The source counts too, since it decides whom a listener takes. */
-	if (cause->src.sa.sa_family != AF_IB && is_loopback(cause->src))
-		return involves(m, cause);
-	return resolves(cause) && (is_loopback(cause->dst) || is_wildcard(cause->dst)) &&
-	       (cause->dst.sa.sa_family != AF_IB || last(m)->op == OP_CONNECT) &&
-	       involves(m, cause);
-}
-
-static bool mapped(const struct mismatch *m, const struct step *cause)
-{
-	return resolves(cause) && cause->dst.sa.sa_family == AF_INET6 &&
-	       IN6_IS_ADDR_V4MAPPED(&cause->dst.in6.sin6_addr) && involves(m, cause);
-}
-
 static bool dual_stack(const struct mismatch *m, const struct step *cause)
 {
 	return m->world->has_siw && binds(cause) && cause->src.sa.sa_family == AF_INET6 &&
 	       is_wildcard(cause->src) && ours_says(m, "CONNECT_REQUEST") &&
 	       stock_says(m, "REJECTED");
-}
-
-/* Skips spaces, and words such as "src.scope=3". */
-static const char *next_word(const char *text)
-{
-	text += strspn(text, " ");
-	if (strncmp(text, "src.scope=", 10) && strncmp(text, "dst.scope=", 10))
-		return text;
-	return next_word(text + strcspn(text, " "));
-}
-
-static bool same_but_scopes(const char *a, const char *b)
-{
-	size_t len;
-
-	do {
-		a = next_word(a);
-		b = next_word(b);
-		len = strcspn(a, " ");
-		if (len != strcspn(b, " ") || strncmp(a, b, len))
-			return false;
-		a += len;
-		b += len;
-	} while (len);
-	return true;
-}
-
-static bool link_local(const struct mismatch *m, const struct step *cause)
-{
-	if (same_but_scopes(m->stock->lines[m->at], m->ours->lines[m->at]))
-		return true;
-	if (cause->dst.sa.sa_family != AF_INET6 || !cause->dst.in6.sin6_scope_id)
-		return false;
-	/* With a wildcard source stock ignores the scope, in port conflicts and in routing. */
-	return ours_says(m, "EADDRINUSE") ||
-	       (ours_says(m, "ADDR_ERROR") && stock_says(m, "ADDR_RESOLVED"));
 }
 
 static bool unreliable_connected(const struct mismatch *m, const struct step *cause)
@@ -131,14 +52,6 @@ static bool listener_type(const struct mismatch *m, const struct step *cause)
 	    (cause->arg[0] == RDMA_PS_IB && cause->arg[1] <= IBV_QPT_RC))
 		return false;
 	return stock_says(m, "CONNECT_REQUEST") && ours_says(m, "status=-104");
-}
-
-static bool gid_on_roce(const struct mismatch *m, const struct step *cause)
-{
-	if (!m->world->has_rxe || !strncmp(addr_host(cause->src), "fe80::200:", 10))
-		return false;
-	return (cause->src.sa.sa_family == AF_IB || cause->dst.sa.sa_family == AF_IB) &&
-	       involves(m, cause);
 }
 
 static bool gid_listener(const struct mismatch *m, const struct step *cause)
@@ -192,13 +105,15 @@ static const struct {
 	const char *what;
 	bool (*explains)(const struct mismatch *m, const struct step *cause);
 } intended[] = {
-	{ "link-local addresses carry the scope of their link", link_local },
-	{ "loopback and zero destinations connect, and only locally", loopback },
-	{ "v4-mapped destinations work", mapped },
+	{ "link-local addresses carry the scope of their link", scope_is_carried },
+	{ "loopback and zero destinations connect", loopback_works },
+	{ "a listener on a loopback address takes no remote peer", loopback_is_private },
+	{ "v4-mapped destinations work", mapped_works },
 	{ "IPv4 reaches a dual-stack listener on the IW CM", dual_stack },
 	{ "UC is honoured in the TCP port space, and refused on the IW CM", unreliable_connected },
 	{ "on the IW CM too, a listener gets no QP type but its own", listener_type },
-	{ "AF_IB works on RoCE", gid_on_roce },
+	{ "AF_IB works on RoCE", gid_works_on_roce },
+	{ "the GID of an InfiniBand port is not sought on RoCE", gid_avoids_roce },
 	{ "an AF_IB listener needs no netdev, whatever the request's data", gid_listener },
 	{ "requests beyond the backlog are held", overflow },
 	{ "a bind or resolve that fails leaves no trace in the id", failed_call },

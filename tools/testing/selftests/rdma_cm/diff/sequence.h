@@ -2,8 +2,10 @@
 /*
  * Sequences of ucma commands, and what they did.
  *
- *   world.c -> generate.c -> replay.c, command.c -> describe.c -> compare.c, intended.c
+ *   world.c -> generate.c -> replay.c, command.c -> describe.c -> compare.c
  *   devices    sequences     on the loaded CM       as text       against the other CM
+ *
+ * intended.c and addresses.c know where the two are meant to differ.
  */
 #ifndef SELFTESTS_RDMA_CM_DIFF_SEQUENCE_H
 #define SELFTESTS_RDMA_CM_DIFF_SEQUENCE_H

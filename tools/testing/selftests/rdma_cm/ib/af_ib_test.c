@@ -289,7 +289,7 @@ TEST(ib_port_space_with_uc)
 	ASSERT_EQ(0, listen_on(listener, dst, 1));
 	EXPECT_EQ(REJ_CONSUMER, conn_open(&rc, listener, src, dst));
 	ASSERT_EQ(0, conn_open(&uc, listener, src, dst));
-	EXPECT_EQ(0, qp_attr_of(uc.server, IBV_QPS_RTS).qp_attr_mask & IBV_QP_RETRY_CNT);
+	EXPECT_EQ(IBV_QP_STATE | IBV_QP_SQ_PSN, qp_attr_of(uc.server, IBV_QPS_RTS).qp_attr_mask);
 }
 
 TEST(removal_and_return_of_a_device)

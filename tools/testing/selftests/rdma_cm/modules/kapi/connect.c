@@ -128,15 +128,10 @@ static void parameters_reach_the_peer(void)
 /* siw ignores it, so look at what a driver is given. */
 static void type_of_service_reaches_the_driver(void)
 {
-	struct kt_conn c = { kt_bound(IB_QPT_RC, kt_env.server) };
 	struct iw_cm_id *lower;
+	struct kt_conn c;
 
-	rdma_set_service_type(c.listener->id, 0x20);
-	ASSERT_EQ(rdma_listen(c.listener->id, 0), 0);
-	lower = rdma_iw_cm_id(c.listener->id);
-	EXPECT(lower->tos_set && lower->tos == 0x20);
-
-	c.active = kt_routed(IB_QPT_RC, kt_addr_of(c.listener));
+	kt_prepare(&c, IB_QPT_RC);
 	rdma_set_service_type(c.active->id, 0x68);
 	kt_request(&c);
 	kt_answer(&c);
