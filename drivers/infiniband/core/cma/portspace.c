@@ -162,16 +162,17 @@ static bool cma_ps_move(struct cma_ps_bucket *to, u32 key, struct cma_claim *cla
 	struct cma_ps_bucket *first = min(from, to), *second = max(from, to);
 	bool open;
 
+	/* The id's own port, or one of the few that hash alike. */
+	if (from == to)
+		return false;
 	spin_lock(&first->lock);
-	if (second != first)
-		spin_lock_nested(&second->lock, SINGLE_DEPTH_NESTING);
+	spin_lock_nested(&second->lock, SINGLE_DEPTH_NESTING);
 	open = cma_ps_is_open(to, key, claim);
 	if (open) {
 		hlist_del(&id->ps_node);
 		cma_ps_insert(to, key, claim);
 	}
-	if (second != first)
-		spin_unlock(&second->lock);
+	spin_unlock(&second->lock);
 	spin_unlock(&first->lock);
 	return open;
 }
