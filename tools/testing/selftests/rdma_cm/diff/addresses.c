@@ -76,13 +76,13 @@ static bool set_destination(const struct mismatch *m, const struct step *cause)
 	return false;
 }
 
-/* The latest step with @op that worked, on @slot if that is not -1; or an empty one. */
-static const struct step *latest(const struct mismatch *m, enum op op, int slot)
+/* The latest @wanted step that worked on @slot, or for -1 any at all; else an empty one. */
+static const struct step *latest(const struct mismatch *m, enum op wanted, int slot)
 {
 	static const struct step none;
 
 	for (const struct step *step = last(m); step >= m->seq->steps; step--)
-		if (step->op == op && (slot < 0 || (step->slot == slot && worked(m, step))))
+		if (step->op == wanted && (slot < 0 || (step->slot == slot && worked(m, step))))
 			return step;
 	return &none;
 }

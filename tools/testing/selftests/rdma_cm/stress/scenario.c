@@ -77,7 +77,8 @@ static struct cm_id dial(struct conn *conn, __u16 ps, union addr local, const ch
 	TWICE(ucma_set_u32(conn->client, RDMA_OPTION_EXT, RDMA_OPTION_EXT_KEEPALIVE, 60000));
 	route(conn->client, ip ? addr_at(ip, listener) : ucma_src(listener));
 	qpn = conn_client_qpn(conn);
-	TWICE(ucma_connect(conn->client, ucma_param(qpn, "data", 4)));
+	/* By GID, letters would pass for an IP header, and lead to the far namespace. */
+	TWICE(ucma_connect(conn->client, ucma_param(qpn, "1234", 4)));
 	return listener;
 }
 
