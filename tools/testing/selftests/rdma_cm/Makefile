@@ -14,7 +14,7 @@ BIN ?= bin
 
 CPPFLAGS += -D_GNU_SOURCE -I. -Ilib -I$(KSELFTEST) -I$(TOP)/include/uapi -MMD -MP
 CFLAGS += -O1 -g -Wall -Werror -pthread
-LDLIBS += -lrdmacm -libverbs -lm
+LDLIBS += -lrdmacm -libverbs -lmnl -lm
 
 all:
 PROGS :=

@@ -7,7 +7,7 @@
 #	rxe        - near (veth)    198.18.0.1/16 - far: neighbour.c answers ARP here
 set -eu -o pipefail
 shopt -s inherit_errexit
-. "$SELFTESTS/lib/topology.sh"
+. "$SELFTESTS/lib/topo.sh"
 . "$SELFTESTS/lib/programs.sh"
 
 ADDRESS=192.0.2.1
@@ -17,7 +17,11 @@ use_transport() {
 	[[ $transport != "$1" ]] || return 0
 	topo_cleanup
 	transport=$1
-	topo_dummy "$1" local $ADDRESS/24
+	modprobe dummy numdummies=0
+	topo_made+=(local)
+	ip -batch - <<<"link add local up multicast on type dummy
+		address add $ADDRESS/24 dev local"
+	add_device "$1_local" "$1" local
 	sleep 1
 }
 
@@ -26,9 +30,11 @@ use_neighbours() {
 	transport=''
 	use_transport rxe
 	transport=neighbours
-	topo_veth near far
-	topo_address near 198.18.0.1/16
-	topo_rdma rxe near
+	topo_made+=(near)
+	ip -batch - <<<"link add near up type veth peer name far
+		link set far up
+		address add 198.18.0.1/16 dev near"
+	add_device rxe_near rxe near
 	for n in {2..9}; do
 		echo "neighbour add 198.18.0.$n lladdr 02:00:00:00:00:0$n dev near"
 	done | ip -batch -

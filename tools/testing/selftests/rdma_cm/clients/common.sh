@@ -1,26 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# What the tests of unmodified clients share. Each device talks to itself:
-#
-#	rxe_roce  - roce  (dummy)  10.1.0.1/24  fd00:1::1/64
-#	siw_iwarp - iwarp (dummy)  10.2.0.1/24  fd00:2::1/64
+# What the tests of unmodified clients share. Each device talks to itself.
 
-# shellcheck source=tools/testing/selftests/rdma_cm/lib/topology.sh
-. "$SELFTESTS/lib/topology.sh"
+# shellcheck source=tools/testing/selftests/rdma_cm/lib/topo.sh
+. "$SELFTESTS/lib/topo.sh"
 # shellcheck source=tools/testing/selftests/rdma_cm/lib/programs.sh
 . "$SELFTESTS/lib/programs.sh"
-
-# shellcheck disable=SC2034 # for the tests
-declare -A IP4=([rxe]=10.1.0.1 [siw]=10.2.0.1) IP6=([rxe]=fd00:1::1 [siw]=fd00:2::1) \
-	DEVICE=([rxe]=rxe_roce [siw]=siw_iwarp) NETDEV=([rxe]=roce [siw]=iwarp)
-
-# make_devices TYPE...
-make_devices() {
-	local type
-	for type; do
-		topo_dummy "$type" "${NETDEV[$type]}" "${IP4[$type]}/24" "${IP6[$type]}/64" || return
-	done
-}
 
 # write_and_compare BLOCKDEV MIB [FILE]: write random data, and read it back past
 # the page cache. FILE, the target's backing store, must hold it too.

@@ -58,11 +58,10 @@ storage() {
 explain() {
 	local why
 
-	ip link add plain up arp off type dummy && ip address add 10.3.0.1/24 dev plain || return
+	make_devices plain || return
 	! show rping -c -a 10.3.0.2 -C 1 || return
 	why=$(show rdmacm why)
 	echo "$why"
-	ip link delete plain
 	[[ $why == *10.3.0.2* && $why == *plain* ]]
 }
 

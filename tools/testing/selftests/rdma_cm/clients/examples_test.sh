@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Every example in tools/rdma/examples, used as the porting guide does. The
-# topology is in common.sh.
+# topology is in topo.h.
 # lab: short
 # shellcheck source=tools/testing/selftests/rdma_cm/lib/ktap.sh
 . "$SELFTESTS/lib/ktap.sh"

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# librdmacm's own programs, unmodified. The topology is in common.sh.
+# librdmacm's own programs, unmodified. The topology is in topo.h.
 # shellcheck source=tools/testing/selftests/rdma_cm/lib/ktap.sh
 . "$SELFTESTS/lib/ktap.sh"
 # shellcheck source=tools/testing/selftests/rdma_cm/clients/common.sh
@@ -49,8 +49,14 @@ has_joined() { grep -q '^receiving data' /tmp/mckey; }
 run_mckey() {
 	local workers=/sys/devices/virtual/workqueue/cpumask cpus status
 
-	topo_veth left right && topo_address left 10.3.0.1/24 && topo_address right 10.3.0.2/24 &&
-		topo_rdma rxe left && topo_rdma rxe right &&
+	topo_made+=(left)
+	ip -batch - <<-END || return
+		link add left up type veth peer name right
+		link set right up
+		address add 10.3.0.1/24 dev left
+		address add 10.3.0.2/24 dev right
+	END
+	add_device rxe_left rxe left && add_device rxe_right rxe right &&
 		sysctl -qw net.ipv4.conf.{left,right}.accept_local=1 &&
 		cpus=$(<"$workers") && put 1 "$workers" || return
 	pair has_joined "taskset -c 1 stdbuf -oL mckey -m 239.1.2.3 -b 10.3.0.2" \

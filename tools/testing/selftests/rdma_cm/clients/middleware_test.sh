@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # perftest, libfabric and UCX, unmodified, each connecting through the RDMA CM.
-# The topology is in common.sh.
+# The topology is in topo.h.
 # shellcheck source=tools/testing/selftests/rdma_cm/lib/ktap.sh
 . "$SELFTESTS/lib/ktap.sh"
 # shellcheck source=tools/testing/selftests/rdma_cm/clients/common.sh

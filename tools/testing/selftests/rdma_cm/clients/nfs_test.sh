@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # NFSv4 over RDMA: the distribution's client against its server, which exports
-# a tmpfs. The topology is in common.sh.
+# a tmpfs. The topology is in topo.h.
 # shellcheck source=tools/testing/selftests/rdma_cm/lib/ktap.sh
 . "$SELFTESTS/lib/ktap.sh"
 # shellcheck source=tools/testing/selftests/rdma_cm/clients/common.sh

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The distribution's nvme-rdma against its nvmet-rdma. The topology is in common.sh.
+# The distribution's nvme-rdma against its nvmet-rdma. The topology is in topo.h.
 # shellcheck source=tools/testing/selftests/rdma_cm/lib/ktap.sh
 . "$SELFTESTS/lib/ktap.sh"
 # shellcheck source=tools/testing/selftests/rdma_cm/clients/common.sh
@@ -14,12 +14,10 @@
 replug() {
 	local type=$1 other=$2
 
-	nvme_pause_on_siw "$type" && rdma link delete "${DEVICE[$type]}" && nvme_await_rounds &&
-		topo_rdma "$type" "${NETDEV[$type]}" &&
+	nvme_pause_on_siw "$type" && unplug "$type" && nvme_await_rounds && plug "$type" &&
 		nvme_attach "${IP4[$type]}" "$PORT" --nr-io-queues=1 &&
-		nvme_pause_on_siw "$other" && rdma link delete "${DEVICE[$other]}" &&
-		nvme_await_rounds && expect_eq "$(connections_of nvme_rdma "${DEVICE[$type]}")" 2 &&
-		topo_rdma "$other" "${NETDEV[$other]}"
+		nvme_pause_on_siw "$other" && unplug "$other" && nvme_await_rounds &&
+		expect_eq "$(connections_of nvme_rdma "${DEVICE[$type]}")" 2 && plug "$other"
 }
 
 # The host reconnects by itself when only the target goes away.

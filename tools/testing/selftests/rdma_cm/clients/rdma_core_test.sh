@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# rdma-core's own RDMA CM tests, from python3-pyverbs. The topology is in common.sh.
+# rdma-core's own RDMA CM tests, from python3-pyverbs. The topology is in topo.h.
 # lab: timeout=600
 # shellcheck source=tools/testing/selftests/rdma_cm/lib/ktap.sh
 . "$SELFTESTS/lib/ktap.sh"

@@ -7,15 +7,14 @@
 # lab: ours
 
 . "$SELFTESTS/lib/ktap.sh"
-. "$SELFTESTS/lib/ibsim.sh"
+. "$SELFTESTS/lib/topo.sh"
 . "$SELFTESTS/kapi/kapi.sh"
 
+defer topo_cleanup
+make_devices ibsim || exit
 need_modules ib_ipoib
-ibsim_load devices=1 ports=1 || exit
-defer ibsim_unload
 defer kapi_unload
-ip link set ib0 up && ip address add 10.8.0.1/24 dev ib0 || exit
-wait_for 60 grep -q 1 /sys/class/net/ib0/carrier || exit
+topo address ib0 8 || exit
 kapi_load link=ib no_data=1 server=10.8.0.1 || exit
 
 ibsim_set path/queries 0

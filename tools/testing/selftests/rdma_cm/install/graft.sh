@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # What "make test-graft" runs on a kernel whose own CM is ours. The devices are
-# those of clients/common.sh.
+# those of lib/topo.h.
 
 . "$SELFTESTS/lib/ktap.sh"
 . "$SELFTESTS/clients/common.sh"

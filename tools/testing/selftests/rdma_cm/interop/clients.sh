@@ -7,8 +7,8 @@
 # shellcheck source=tools/testing/selftests/rdma_cm/clients/nvme.sh
 . "$SELFTESTS/clients/nvme.sh"
 
-prepare() { modprobe -a nvmet-rdma nvme-rdma && topo_rdma "$1" eth0; }
-replug() { rdma link delete "$1_eth0" && topo_rdma "$1" eth0; }
+prepare() { modprobe -a nvmet-rdma nvme-rdma && topo add "${1}0" "$1" eth0; }
+replug() { topo del "${1}0" && topo add "${1}0" "$1" eth0; }
 checksum() { head -c 1M "$1" | cksum; }
 
 # shellcheck disable=SC2119 # the backing file is on the other guest

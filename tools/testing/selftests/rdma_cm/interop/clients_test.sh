@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # NVMe-oF and rping between this guest and a stock peer, in both roles.
 #
-#	TYPE_eth0 - eth0 192.0.2.1 = 192.0.2.2 eth0 - TYPE_eth0 (the peer)
+#	TYPE0 - eth0 192.0.2.1 = 192.0.2.2 eth0 - TYPE0 (the peer)
 #
 # lab: peer timeout=900
 # shellcheck source=tools/testing/selftests/rdma_cm/lib/ktap.sh
@@ -59,7 +59,7 @@ crash() {
 	status=$?
 	peer-wait && ((!status)) && there prepare "$1" && there nvme_target_start 0.0.0.0 "$PORT" &&
 		wait_for "$DEADLINE" nvme_state_is live &&
-		[[ $CM != ours || $(rdmacm why reason peer_silent last 1) == *"dev=$1_eth0"* ]]
+		[[ $CM != ours || $(rdmacm why reason peer_silent last 1) == *"dev=${1}0"* ]]
 	status=$?
 	[[ $CM != ours ]] || put 0 "$keepalive"
 	nvme_detach
@@ -73,10 +73,10 @@ not_iwarp() {
 
 	[[ $CM == ours ]] || { skip "stock cannot resolve a route on such a device"; return; }
 	modprobe -r nvmet-rdma nvme-rdma && lab-cm none &&
-		insmod "$MODULES/cm_not_iwarp.ko" device=siw_eth0 && lab-cm ours || return
-	there prepare siw && topo_rdma siw eth0 && ping_pong there here && ping_pong here there
+		insmod "$MODULES/cm_not_iwarp.ko" device=siw0 && lab-cm ours || return
+	there prepare siw && topo add siw0 siw eth0 && ping_pong there here && ping_pong here there
 	status=$?
-	rdma link delete siw_eth0 && rmmod cm_not_iwarp && return "$status"
+	topo del siw0 && rmmod cm_not_iwarp && return "$status"
 }
 
 need_modules nvmet-rdma nvme-rdma
@@ -87,7 +87,7 @@ for type in rxe siw; do
 	ktap_case "NVMe-oF host on $type, across a replug of the target" storage there here $type
 	ktap_case "NVMe-oF target on $type, across its replug" storage here there $type
 	ktap_case "NVMe-oF host on $type, across a crash of the target" crash $type
-	there rdma link delete ${type}_eth0 && here rdma link delete ${type}_eth0 || exit 1
+	there topo del ${type}0 && here topo del ${type}0 || exit 1
 done
 ktap_case "rping on a device that is not iWARP" not_iwarp
 ktap_done

@@ -219,7 +219,7 @@ TEST_F(roce, neighbour_changes_while_connecting)
 	MEET();
 	if (end->server)
 		return;
-	topo_ip("neighbour replace %s lladdr 02:00:00:00:ff:ff dev roce",
+	topo_ip("neighbour replace %s lladdr 02:00:00:00:ff:ff dev rxe0_net",
 		addr_host(other_addr(RXE, IPV4, 0)));
 	EXPECT_TRUE(end_gets(end, EV_UNREACHABLE, -ETIMEDOUT));
 }

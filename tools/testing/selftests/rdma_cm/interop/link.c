@@ -19,9 +19,14 @@ static unsigned int my_host(void)
 	return on_peer ? 2 : 1;
 }
 
+static const struct topo_fabric *fabric_of(enum transport transport)
+{
+	return &topo_fabrics[transport == RXE ? TOPO_RXE : TOPO_SIW];
+}
+
 const char *link_netdev(enum transport transport)
 {
-	return transport == RXE ? "roce" : "iwarp";
+	return fabric_of(transport)->netdev;
 }
 
 static union addr host_addr(enum transport transport, enum family family, unsigned int host,
@@ -70,7 +75,7 @@ int link_patchy(enum transport transport, bool on)
 		return run("exec nft delete table ip patchy");
 	return run("exec nft 'table ip patchy { chain input { %s; %s; }; }'",
 		   "type filter hook input priority 0",
-		   "iif iwarp tcp flags & (syn | ack) != syn | ack meta random & 255 < 26 counter drop");
+		   "iif siw0_net tcp flags & (syn|ack) != syn|ack meta random & 255 < 26 counter drop");
 }
 
 int link_set(enum transport transport, bool up)
@@ -101,18 +106,6 @@ void link_pin_neighbour(enum transport transport)
 		transport, 3 - my_host(), link_netdev(transport));
 }
 
-static void add_nic(const char *netdev, const char *device, enum transport transport,
-		    unsigned int host)
-{
-	topo_ip("link add %1$s link eth0 address 02:00:00:00:0%2$u:0%3$u type macvlan\n"
-		"link set %1$s addrgenmode none\n"
-		"link set %1$s up\n"
-		"address add 10.%2$u.0.%3$u/24 dev %1$s metric %3$u\n"
-		"address add fd00:%2$u::%3$u/64 dev %1$s nodad\n"
-		"address add fe80::%2$u:%3$u/64 dev %1$s nodad", netdev, transport, host);
-	topo_rdma_add(device, transport == RXE ? "rxe" : "siw", netdev);
-}
-
 union addr second_addr(enum transport transport)
 {
 	return host_addr(transport, IPV4, SECOND_HOST, 0);
@@ -121,7 +114,8 @@ union addr second_addr(enum transport transport)
 void link_add_second(enum transport transport)
 {
 	has_second = true;
-	add_nic("second", "second", transport, SECOND_HOST);
+	topo_macvlan("second", "eth0", transport, SECOND_HOST);
+	topo_rdma_add("second", fabric_of(transport)->type, "second");
 	/* As multi-homed hosts do, send from its address through it. */
 	topo_ip("route add 10.%1$u.0.0/24 dev second table 3\n"
 		"rule add from 10.%1$u.0.%2$u table 3", transport, SECOND_HOST);
@@ -129,21 +123,17 @@ void link_add_second(enum transport transport)
 
 void link_add_vlan(unsigned int vlan, const char *ip)
 {
-	topo_ip("link add roce.%1$u link roce up type vlan id %1$u\n"
-		"address add %2$s/24 dev roce.%1$u", vlan, ip);
+	topo_ip("link add vlan%1$u link rxe0_net up type vlan id %1$u\n"
+		"address add %2$s/24 dev vlan%1$u", vlan, ip);
 	if (!WAIT_FOR(topo_has_gid("rxe0", ip)))
 		errx(1, "no GID for %s", ip);
 }
 
 void links_build(void)
 {
-	/* Every macvlan sees every ARP request; only the owner should answer. */
-	if (file_write("/proc/sys/net/ipv4/conf/all/arp_ignore", "1"))
-		errx(1, "cannot set arp_ignore");
-	add_nic("roce", "rxe0", RXE, my_host());
-	add_nic("iwarp", "siw0", SIW, my_host());
+	topo_up_linked(1 << TOPO_RXE | 1 << TOPO_SIW, "eth0", my_host());
 	/* Once and for all: while a qdisc is replaced, transmissions fail. */
-	if (run("tc qdisc add dev roce root netem && tc qdisc add dev iwarp root netem"))
+	if (run("tc qdisc add dev rxe0_net root netem && tc qdisc add dev siw0_net root netem"))
 		errx(1, "cannot add netem");
 }
 
@@ -158,7 +148,7 @@ void links_restore(void)
 	/* rxe's QP1 stays in error once it has failed to transmit; see known-limits.rst. */
 	if (down == RXE) {
 		topo_rdma_del("rxe0");
-		topo_rdma_add("rxe0", "rxe", "roce");
+		topo_rdma_add("rxe0", "rxe", "rxe0_net");
 	}
 	if (pinned)
 		topo_ip("neighbour flush dev %s nud all", link_netdev(pinned));

@@ -3,12 +3,12 @@
  * Two guests that run the same test program in step. This one, whose results
  * are reported, has the CM under test; the peer has stock's.
  *
- *        this guest                           the peer
- *   rxe0 - roce  10.1.0.1 -+               +- roce  10.1.0.2 - rxe0
- *                          +- eth0 = eth0 -+
- *   siw0 - iwarp 10.2.0.1 -+               +- iwarp 10.2.0.2 - siw0
+ *        this guest                                 the peer
+ *   rxe0 - rxe0_net 10.1.0.1 -+               +- rxe0_net 10.1.0.2 - rxe0
+ *                             +- eth0 = eth0 -+
+ *   siw0 - siw0_net 10.2.0.1 -+               +- siw0_net 10.2.0.2 - siw0
  *
- * roce and iwarp are macvlans; 10.N.0.H also has fd00:N::H and fe80::N:H. The two
+ * The netdevs are macvlans; 10.N.0.H also has fd00:N::H and fe80::N:H. The two
  * programs talk over another link, which no test disturbs.
  */
 #ifndef SELFTESTS_RDMA_CM_PAIR_H
@@ -52,7 +52,7 @@ void link_pin_neighbour(enum transport transport);
 /* Adds the netdev and RDMA device "second", with second_addr(), to the link's subnet. */
 void link_add_second(enum transport transport);
 union addr second_addr(enum transport transport);
-/* Adds a VLAN on roce, and waits for its GID. */
+/* Adds a VLAN on rxe0_net, and waits for its GID. */
 void link_add_vlan(unsigned int vlan, const char *ip);
 
 #endif

@@ -11,12 +11,12 @@
 . "$SELFTESTS/kapi/soft.sh"
 . "$SELFTESTS/lib/programs.sh"
 
-lab-cm none && insmod "$MODULES/cm_not_iwarp.ko" device=siw_main0 && lab-cm "$CM" || exit
+lab-cm none && insmod "$MODULES/cm_not_iwarp.ko" device=siw0 && lab-cm "$CM" || exit
 defer rmmod cm_not_iwarp
 defer soft_cleanup
 soft_setup siw || exit
 
-ktap_case "rping" rping_to 10.1.0.1
+ktap_case "rping" rping_to "${IP4[siw]}"
 kapi_run "not iWARP" 'resolve.*' 'connect.*' 'refuse.*' 'qp.*' bind.finds_the_device \
 	bind.lower_iw_id hotplug.wildcard_listener_follows_the_device
 ktap_done

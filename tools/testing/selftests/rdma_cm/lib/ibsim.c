@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 
 #include "ibsim.h"
 
@@ -10,32 +14,55 @@
 
 static pid_t owner;
 
+static int unload(const char *module)
+{
+	return syscall(SYS_delete_module, module, O_NONBLOCK) && errno != ENOENT ? -1 : 0;
+}
+
+int ibsim_remove(void)
+{
+	return unload("ibsim") ?: unload("ib_ipoib");
+}
+
 void ibsim_unload(void)
 {
 	if (owner != getpid())
 		return;
 	owner = 0;
-	run("rmmod ibsim; modprobe -qr ib_ipoib");
+	if (ibsim_remove())
+		warn("cannot unload ibsim");
 }
 
 void ibsim_load(void)
 {
-	if (run("modprobe -r ib_ipoib && modprobe ib_core && exec insmod \"$MODULES/ibsim.ko\""))
-		errx(1, "cannot load ibsim");
+	char path[PATH_MAX];
+	int fd;
+
+	snprintf(path, sizeof(path), "%s/ibsim.ko", getenv("MODULES") ?: "$MODULES");
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		err(1, "%s", path);
+	if (!access("/sys/module/ibsim", F_OK))
+		errx(1, "ibsim is loaded already");
+	if (unload("ib_ipoib"))
+		err(1, "cannot unload ib_ipoib");
+	topo_modprobe("ib_core", NULL);
+	if (syscall(SYS_finit_module, fd, "", 0))
+		err(1, "cannot load %s", path);
+	close(fd);
 	if (!owner)
 		atexit(ibsim_unload);
 	owner = getpid();
 }
 
 /* A netdev has carrier once it has joined its broadcast group. */
-static bool all_have_carrier(const char *ip_options)
+static void wait_joined(const char *netns, const char *port1, const char *child, const char *port2)
 {
-	const char *links = run_output("exec ip %s -brief link show type ipoib", ip_options);
-	int up = 0;
-
-	for (; links && (links = strstr(links, " UP ")); links++)
-		up++;
-	return up == 3;
+	topo_enter(netns);
+	topo_wait_running(port1);
+	topo_wait_running(child);
+	topo_wait_running(port2);
+	topo_enter(NULL);
 }
 
 static void configure(const char *netns, const char *port1, const char *port2, int host)
@@ -66,8 +93,7 @@ static void configure(const char *netns, const char *port1, const char *port2, i
 void ibsim_load_ipoib(void)
 {
 	ibsim_load();
-	if (run("exec modprobe ib_ipoib"))
-		errx(1, "cannot load ib_ipoib");
+	topo_modprobe("ib_ipoib", NULL);
 	topo_ip("netns add %1$s\n"
 		"link add link ib0 name ib0.8001 type ipoib pkey 0x8001\n"
 		"link add link ib2 name ib2.8001 type ipoib pkey 0x8001\n"
@@ -76,8 +102,8 @@ void ibsim_load_ipoib(void)
 		"link set ib3 netns %1$s", IBSIM_FAR);
 	configure(NULL, "ib0", "ib1", 1);
 	configure(IBSIM_FAR, "ib2", "ib3", 2);
-	if (!WAIT_FOR(all_have_carrier("") && all_have_carrier("-n " IBSIM_FAR)))
-		errx(1, "the IPoIB netdevs have no carrier");
+	wait_joined(NULL, "ib0", "ib0.8001", "ib1");
+	wait_joined(IBSIM_FAR, "ib2", "ib2.8001", "ib3");
 }
 
 long ibsim_get(const char *name)

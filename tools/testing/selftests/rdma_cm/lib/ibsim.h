@@ -35,6 +35,8 @@
 void ibsim_load(void);
 void ibsim_load_ipoib(void);
 void ibsim_unload(void);
+/* Unloads it whoever loaded it. Returns 0, or -1 with errno set. */
+int ibsim_remove(void);
 
 /* A switch or counter, such as "path/queries". Both exit on failure. */
 long ibsim_get(const char *name);

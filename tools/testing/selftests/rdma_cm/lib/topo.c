@@ -1,128 +1,85 @@
 // SPDX-License-Identifier: GPL-2.0
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include <arpa/inet.h>
-#include <dirent.h>
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <net/if.h>
 #include <sched.h>
+#include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include <infiniband/verbs.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
 
 #include "topo.h"
 
 #define GIDS_SEARCHED 32
 
-/* What topo_end() removes, in this order. */
-static struct kind {
-	const char *dir;
-	const char *tool;
-	const char *verb;
-	struct dirent **before;
-	int nr_before;
-} kinds[] = {
-	{ "/sys/class/infiniband", "rdma", "link delete" },
-	{ "/sys/class/net", "ip", "link delete" },
-	{ "/run/netns", "ip", "netns delete" },
-	{}
+const struct topo_fabric topo_fabrics[TOPO_NR_FABRICS] = {
+	[TOPO_RXE] = { "rxe", "RXE", "rxe0", "rxe0_net", 1 },
+	[TOPO_SIW] = { "siw", "SIW", "siw0", "siw0_net", 2 },
+	[TOPO_PLAIN] = { "plain", "PLAIN", NULL, "plain0", 3 },
 };
 
-static struct {
-	const char *path;
-	long value;
-} old_sysctls[8];
-static size_t nr_sysctls;
-
-static pid_t owner;
-
-static bool existed(const struct kind *kind, const char *name)
+/* Without a shell. Returns whether the program succeeded. */
+static bool execute(const char * const *argv, int input)
 {
-	/* Loading the bonding module adds a file of this name among the netdevs. */
-	if (name[0] == '.' || !strcmp(name, "bonding_masters"))
-		return true;
-	for (int i = 0; i < kind->nr_before; i++)
-		if (!strcmp(kind->before[i]->d_name, name))
-			return true;
-	return false;
+	posix_spawn_file_actions_t actions;
+	int status = 1;
+	pid_t pid;
+
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+	errno = posix_spawnp(&pid, argv[0], &actions, NULL, (char **)argv, environ);
+	if (errno)
+		err(1, "%s", argv[0]);
+	posix_spawn_file_actions_destroy(&actions);
+	TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
+	return !status;
 }
 
-static void remove_new(const struct kind *kind)
+void topo_modprobe(const char *module, const char *parameter)
 {
-	struct dirent **now;
-	int count = scandir(kind->dir, &now, NULL, NULL);
-	char command[64];
-	FILE *batch = NULL;
+	char path[PATH_MAX];
 
-	/* Deleting one netdev may take others with it, so errors are expected. */
-	snprintf(command, sizeof(command), "%s --force --batch - 2>/dev/null", kind->tool);
-	for (int i = 0; i < count; i++) {
-		if (!existed(kind, now[i]->d_name)) {
-			batch = batch ?: popen(command, "w");
-			if (!batch)
-				err(1, "%s", command);
-			fprintf(batch, "%s %s\n", kind->verb, now[i]->d_name);
-		}
-		free(now[i]);
-	}
-	if (count >= 0)
-		free(now);
-	if (batch)
-		pclose(batch);
+	snprintf(path, sizeof(path), "/sys/module/%s", module);
+	if (access(path, F_OK) &&
+	    !execute((const char *[]){ "modprobe", module, parameter, NULL }, STDIN_FILENO))
+		errx(1, "cannot load %s", module);
 }
 
-void topo_end(void)
+/* A file to print lines of ip(8) commands to. */
+static int batch_new(void)
 {
-	if (owner != getpid())
-		return;
-	owner = 0;
-	topo_enter(NULL);
-	while (nr_sysctls--)
-		file_write(old_sysctls[nr_sysctls].path, "%ld", old_sysctls[nr_sysctls].value);
-	for (const struct kind *kind = kinds; kind->dir; kind++)
-		remove_new(kind);
+	int batch = memfd_create("batch", MFD_CLOEXEC);
+
+	if (batch < 0)
+		err(1, "memfd_create");
+	return batch;
 }
 
-void topo_begin(void)
+static void batch_run(int batch, const char *netns)
 {
-	if (!owner)
-		atexit(topo_end);
-	owner = getpid();
-	nr_sysctls = 0;
-	for (struct kind *kind = kinds; kind->dir; kind++)
-		kind->nr_before = scandir(kind->dir, &kind->before, NULL, NULL);
+	const char *here[] = { "ip", "-batch", "-", NULL };
+	const char *there[] = { "ip", "-n", netns, "-batch", "-", NULL };
+
+	if (lseek(batch, 0, SEEK_CUR) && !lseek(batch, 0, SEEK_SET) &&
+	    !execute(netns ? there : here, batch))
+		errx(1, "ip(8) failed in:\n%s", file_read("/proc/self/fd/%d", batch));
+	close(batch);
 }
 
-void topo_sysctl(const char *path, long value)
+static __printf(2, 0) void ip_lines(const char *netns, const char *fmt, va_list args)
 {
-	long old = file_read_long(path);
+	int batch = batch_new();
 
-	if (nr_sysctls == ARRAY_SIZE(old_sysctls) || file_write(path, "%ld", value))
-		errx(1, "cannot set %s", path);
-	old_sysctls[nr_sysctls].path = path;
-	old_sysctls[nr_sysctls++].value = old;
-}
-
-static __printf(2, 0) void ip_batch(const char *netns, const char *fmt, va_list args)
-{
-	char command[128];
-	FILE *batch;
-
-	snprintf(command, sizeof(command), "exec ip %s %s -batch -",
-		 netns ? "-n" : "", netns ?: "");
-	batch = popen(command, "w");
-	if (!batch)
-		err(1, "%s", command);
-	vfprintf(batch, fmt, args);
-	fputc('\n', batch);
-	if (pclose(batch))
-		errx(1, "ip(8) failed in:\n%s", fmt);
+	vdprintf(batch, fmt, args);
+	dprintf(batch, "\n");
+	batch_run(batch, netns);
 }
 
 void topo_ip(const char *fmt, ...)
@@ -130,7 +87,7 @@ void topo_ip(const char *fmt, ...)
 	va_list args;
 
 	va_start(args, fmt);
-	ip_batch(NULL, fmt, args);
+	ip_lines(NULL, fmt, args);
 	va_end(args);
 }
 
@@ -139,32 +96,92 @@ void topo_ip_in(const char *netns, const char *fmt, ...)
 	va_list args;
 
 	va_start(args, fmt);
-	ip_batch(netns, fmt, args);
+	ip_lines(netns, fmt, args);
 	va_end(args);
 }
 
-static void add_netdev(const char *netdev, const char *type, unsigned int net)
+static void put_address(int batch, const char *netdev, unsigned int net, unsigned int host)
 {
-	topo_ip("link add %1$s type %2$s\n"
-		"link set %1$s up\n"
+	dprintf(batch, "link set %1$s up\n"
 		"link set lo up\n"
-		"address add 10.%3$u.0.1/24 dev %1$s\n"
-		"address add fd00:%3$u::1/64 dev %1$s nodad", netdev, type, net);
+		"address add 10.%2$u.0.%3$u/24 dev %1$s\n"
+		"address add fd00:%2$u::%3$u/64 dev %1$s nodad\n", netdev, net, host);
+}
+
+static void put_dummy(int batch, const char *netdev, unsigned int net)
+{
+	topo_modprobe("dummy", "numdummies=0");
+	dprintf(batch, "link add %s type dummy\n", netdev);
+	put_address(batch, netdev, net, 1);
+}
+
+static void put_veth(int batch, const char *netdev, unsigned int net)
+{
+	dprintf(batch, "netns add %1$s\nlink add %1$s type veth peer name peer netns %1$s\n",
+		netdev);
+	put_address(batch, netdev, net, 1);
+}
+
+/* The kernel adds the route to an IPv6 address of its own from a work queue. */
+static void wait_local_route(unsigned int net, unsigned int host)
+{
+	char route[40];
+
+	snprintf(route, sizeof(route), "fd00%04u%024u 80 ", net, host);
+	if (!WAIT_FOR(strstr(file_read("/proc/thread-self/net/ipv6_route") ?: "", route)))
+		errx(1, "fd00:%u::%u gets no route", net, host);
 }
 
 void topo_dummy(const char *netdev, unsigned int net)
 {
-	add_netdev(netdev, "dummy", net);
+	int batch = batch_new();
+
+	put_dummy(batch, netdev, net);
+	batch_run(batch, NULL);
+	wait_local_route(net, 1);
 }
 
 void topo_veth(const char *netdev, unsigned int net)
 {
-	char type[64];
+	int batch = batch_new();
 
-	snprintf(type, sizeof(type), "veth peer name peer netns %s", netdev);
-	topo_ip("netns add %s", netdev);
-	add_netdev(netdev, type, net);
+	put_veth(batch, netdev, net);
+	batch_run(batch, NULL);
 	topo_ip_in(netdev, "link set peer up\nlink set lo up");
+}
+
+void topo_macvlan(const char *netdev, const char *link, unsigned int net, unsigned int host)
+{
+	/* Every macvlan sees every ARP request; only the owner should answer. */
+	if (file_write("/proc/sys/net/ipv4/conf/all/arp_ignore", "1"))
+		errx(1, "cannot set arp_ignore");
+	topo_ip("link add %1$s link %2$s address 02:00:00:00:0%3$u:0%4$u type macvlan\n"
+		"link set %1$s addrgenmode none\n"
+		"link set %1$s up\n"
+		"address add 10.%3$u.0.%4$u/24 dev %1$s metric %4$u\n"
+		"address add fd00:%3$u::%4$u/64 dev %1$s nodad\n"
+		"address add fe80::%3$u:%4$u/64 dev %1$s nodad", netdev, link, net, host);
+	wait_local_route(net, host);
+}
+
+void topo_wait_running(const char *netdev)
+{
+	int sock = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	struct ifreq request = {};
+
+	snprintf(request.ifr_name, sizeof(request.ifr_name), "%s", netdev);
+	if (!WAIT_FOR(!ioctl(sock, SIOCGIFFLAGS, &request) && request.ifr_flags & IFF_RUNNING))
+		errx(1, "%s has no carrier", netdev);
+	close(sock);
+}
+
+void topo_address(const char *netdev, unsigned int net)
+{
+	int batch = batch_new();
+
+	put_address(batch, netdev, net, 1);
+	batch_run(batch, NULL);
+	topo_wait_running(netdev);
 }
 
 /* Whether a TCP reset comes back from a closed port. */
@@ -201,33 +218,6 @@ void topo_enter(const char *netns)
 	close(fd);
 }
 
-int topo_rdma_index(const char *name)
-{
-	struct ibv_device **list = ibv_get_device_list(NULL);
-	int index = -ENODEV;
-
-	if (!list)
-		return index;
-	for (int i = 0; list[i]; i++)
-		if (!strcmp(ibv_get_device_name(list[i]), name))
-			index = ibv_get_device_index(list[i]);
-	ibv_free_device_list(list);
-	return index;
-}
-
-int topo_rdma_add(const char *name, const char *type, const char *netdev)
-{
-	if (run("exec rdma link add %s type %s netdev %s", name, type, netdev))
-		errx(1, "cannot add %s device %s on %s", type, name, netdev);
-	return topo_rdma_index(name);
-}
-
-void topo_rdma_del(const char *name)
-{
-	if (run("exec rdma link delete %s", name))
-		errx(1, "cannot delete %s", name);
-}
-
 bool topo_has_gid(const char *name, const char *ip)
 {
 	struct in6_addr wanted = { .s6_addr = { [10] = 0xff, [11] = 0xff } }, gid;
@@ -246,28 +236,62 @@ bool topo_has_gid(const char *name, const char *ip)
 	return false;
 }
 
-void topo_basic(void)
+void topo_up(unsigned int set)
 {
-	topo_dummy("rxe0_net", 1);
-	topo_dummy("siw0_net", 2);
-	topo_dummy("plain0", 3);
-	topo_rdma_add("rxe0", "rxe", "rxe0_net");
-	topo_rdma_add("siw0", "siw", "siw0_net");
+	int batch = batch_new();
+
+	for (int i = 0; i < TOPO_NR_FABRICS; i++)
+		if (set & 1 << i)
+			put_dummy(batch, topo_fabrics[i].netdev, topo_fabrics[i].net);
+	batch_run(batch, NULL);
+	for (int i = 0; i < TOPO_NR_FABRICS; i++) {
+		const struct topo_fabric *fabric = &topo_fabrics[i];
+
+		if (!(set & 1 << i))
+			continue;
+		wait_local_route(fabric->net, 1);
+		if (fabric->device)
+			topo_rdma_add(fabric->device, fabric->type, fabric->netdev);
+	}
 }
 
-static void add_wired(const char *name, const char *type, const char *netdev, unsigned int net)
+void topo_up_linked(unsigned int set, const char *link, unsigned int host)
 {
-	topo_veth(netdev, net);
-	topo_ip_in(netdev, "address add 10.%1$u.0.2/24 dev peer\n"
+	for (int i = TOPO_RXE; i <= TOPO_SIW; i++) {
+		const struct topo_fabric *fabric = &topo_fabrics[i];
+
+		if (!(set & 1 << i))
+			continue;
+		topo_macvlan(fabric->netdev, link, fabric->net, host);
+		topo_rdma_add(fabric->device, fabric->type, fabric->netdev);
+	}
+	topo_up(set & 1 << TOPO_PLAIN);
+}
+
+void topo_basic(void)
+{
+	topo_up(~0U);
+}
+
+static void finish_wired(const char *name, const char *type, const char *netdev, unsigned int net)
+{
+	topo_ip_in(netdev, "link set peer up\n"
+		   "link set lo up\n"
+		   "address add 10.%1$u.0.2/24 dev peer\n"
 		   "address add fd00:%1$u::2/64 dev peer nodad", net);
 	topo_rdma_add(name, type, netdev);
 }
 
 void topo_wired(void)
 {
+	int batch = batch_new();
+
 	topo_basic();
-	add_wired("rxe1", "rxe", "rxe1_net", 4);
-	add_wired("siw1", "siw", "siw1_net", 5);
+	put_veth(batch, "rxe1_net", 4);
+	put_veth(batch, "siw1_net", 5);
+	batch_run(batch, NULL);
+	finish_wired("rxe1", "rxe", "rxe1_net", 4);
+	finish_wired("siw1", "siw", "siw1_net", 5);
 	topo_wait_peer("rxe1_net", "fd00:4::2");
 	topo_wait_peer("siw1_net", "fd00:5::2");
 }

@@ -25,6 +25,23 @@
 
 void topo_basic(void);
 
+enum { TOPO_RXE, TOPO_SIW, TOPO_PLAIN, TOPO_NR_FABRICS };
+
+/* The rows of that picture. */
+extern const struct topo_fabric {
+	const char *type;
+	/* In the names of environment variables. */
+	const char *label;
+	const char *device;
+	const char *netdev;
+	unsigned int net;
+} topo_fabrics[TOPO_NR_FABRICS];
+
+/* Some of the rows: @set has a bit for each. */
+void topo_up(unsigned int set);
+/* Likewise, but rxe0_net and siw0_net come from topo_macvlan(), and reach a second machine. */
+void topo_up_linked(unsigned int set, const char *link, unsigned int host);
+
 /*
  * topo_wired() adds links whose far ends answer ARP and NDP, and nothing else:
  *
@@ -50,6 +67,11 @@ void topo_dummy(const char *netdev, unsigned int net);
  * in a new namespace that is also named @netdev.
  */
 void topo_veth(const char *netdev, unsigned int net);
+/* Brings an existing netdev up with those addresses, and waits for its carrier. */
+void topo_address(const char *netdev, unsigned int net);
+/* A macvlan on @link, with 10.@net.0.@host, fd00:@net::@host and fe80::@net:@host. */
+void topo_macvlan(const char *netdev, const char *link, unsigned int net, unsigned int host);
+void topo_wait_running(const char *netdev);
 /* Like topo_ip(), in the named namespace. */
 __printf(2, 3) void topo_ip_in(const char *netns, const char *fmt, ...);
 /* A new link drops packets for a moment. Waits that out, and forgets the neighbour. */
@@ -64,5 +86,13 @@ void topo_rdma_del(const char *name);
 int topo_rdma_index(const char *name);
 /* Whether a RoCE device has the GID of @ip. GIDs follow addresses after a delay. */
 bool topo_has_gid(const char *name, const char *ip);
+
+/* These return 0, -ENODEV if there is nothing of that name, or another -errno. */
+int topo_rdma_try_del(const char *name);
+int topo_netdev_try_del(const char *name);
+int topo_netns_try_del(const char *name);
+
+/* Loads a module unless it is there. @parameter may be NULL. */
+void topo_modprobe(const char *module, const char *parameter);
 
 #endif

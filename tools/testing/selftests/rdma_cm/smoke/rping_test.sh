@@ -2,16 +2,16 @@
 # SPDX-License-Identifier: GPL-2.0
 # The shortest proof that a guest works: one connection on each transport.
 #
-#	rping -c --+-- rxe or siw -- dummy0, 10.0.0.1
+#	rping -c --+-- rxe0 or siw0
 #	rping -s --+
 #
 # lab: short
 
 . "$SELFTESTS/lib/ktap.sh"
-. "$SELFTESTS/lib/topology.sh"
+. "$SELFTESTS/lib/topo.sh"
 . "$SELFTESTS/lib/programs.sh"
 
-rping_over() { topo_dummy "$1" dummy0 10.0.0.1/24 && rping_to 10.0.0.1; }
+rping_over() { make_devices "$1" && rping_to "${IP4[$1]}"; }
 
 for type in rxe siw; do
 	ktap_case "rping over $type" rping_over "$type"

@@ -123,7 +123,7 @@ TEST(escapes_the_names_of_processes_and_devices)
 	struct json_object *json;
 
 	topo_dummy("o\033[2J", 4);
-	topo_rdma_add("'r\033\"\377'", "rxe", "'o\033[2J'");
+	topo_rdma_add("r\033\"\377", "rxe", "o\033[2J");
 	prctl(PR_SET_NAME, "a b\n\033\"\\\303\251\302\233\377");
 	listener_on("10.4.0.1", 1);
 	ASSERT_GT(0, ucma_bind(ucma_new(RDMA_PS_TCP), addr_ip("10.4.0.1", PORT)));

@@ -2,18 +2,14 @@
 # SPDX-License-Identifier: GPL-2.0
 # rdmacm probe, which also runs on stock.
 #
-#	rxe_roce  - roce  (dummy)  10.1.0.1  fd00:1::1  fe80::7
-#	siw_iwarp - iwarp (dummy)  10.2.0.1
-#	rxe_near  - near  (veth)   10.4.0.1 - far, which has no address
-#	            plain (dummy)  10.3.0.1
+#	the devices of topo.h; rxe0_net also has fe80::7
+#	rxe1 - rxe1_net (veth) 10.4.0.1 - peer, which has no address
 . "$SELFTESTS/lib/ktap.sh"
-. "$SELFTESTS/lib/topology.sh"
+. "$SELFTESTS/lib/topo.sh"
 
 defer topo_cleanup
-topo_dummy rxe roce 10.1.0.1/24 fd00:1::1/64 fe80::7/64 || exit
-topo_dummy siw iwarp 10.2.0.1/24 || exit
-topo_veth near far && topo_address near 10.4.0.1/24 && topo_rdma rxe near || exit
-ip link add plain up type dummy && defer ip link delete plain && topo_address plain 10.3.0.1/24
+make_devices rxe siw plain && ip address add fe80::7/64 dev rxe0_net nodad || exit
+topo veth rxe1_net 4 && topo_made+=(rxe1_net) && add_device rxe1 rxe rxe1_net || exit
 
 # probes STATUS JQ-FILTER WANTED ARGUMENT...
 probes() {
@@ -46,7 +42,7 @@ connects() {
 }
 
 prints_each_step() {
-	local output step='ok +[0-9]+\.[0-9]{3} ms  dev rxe_roce/1 src 10.1.0.1 sgid ::ffff:10.1.0.1'
+	local output step='ok +[0-9]+\.[0-9]{3} ms  dev rxe0/1 src 10.1.0.1 sgid ::ffff:10.1.0.1'
 
 	output=$(rdmacm probe 10.1.0.1:7009)
 	expect_eq $? 4 && echo "$output" &&
@@ -58,24 +54,24 @@ prints_each_step() {
 
 takes_a_device() {
 	if [[ $(differs option none) == none ]]; then
-		rdmacm probe 10.1.0.1 dev rxe_roce
+		rdmacm probe 10.1.0.1 dev rxe0
 		expect_eq $? 2
 		return
 	fi
-	probes 0 '.[-1].device' rxe_roce 10.1.0.1 dev rxe_roce || return
+	probes 0 '.[-1].device' rxe0 10.1.0.1 dev rxe0 || return
 	rdmacm probe 10.1.0.1 dev absent
 	expect_eq $? 2
 }
 
 works_for_any_user() {
 	setpriv --reuid 1000 --regid 1000 --clear-groups rdmacm probe 10.3.0.9 2>&1 |
-		grep "$(differs 'plain, which has no RDMA device' 'stock rdma_cm is loaded')"
+		grep "$(differs 'plain0, which has no RDMA device' 'stock rdma_cm is loaded')"
 }
 
-ktap_case "connects on rxe" connects 10.1.0.1 10.1.0.1:7001 "rxe_roce 10.1.0.1 ::ffff:10.1.0.1"
-ktap_case "connects on IPv6" connects fd00:1::1 "[fd00:1::1]:7002" "rxe_roce fd00:1::1 fd00:1::1"
-ktap_case "connects on siw" connects 10.2.0.1 10.2.0.1:7003 "siw_iwarp 10.2.0.1 -"
-ktap_case "ends after the route without a port" probes 0 '.[].step' "address route" fe80::7%roce
+ktap_case "connects on rxe" connects 10.1.0.1 10.1.0.1:7001 "rxe0 10.1.0.1 ::ffff:10.1.0.1"
+ktap_case "connects on IPv6" connects fd00:1::1 "[fd00:1::1]:7002" "rxe0 fd00:1::1 fd00:1::1"
+ktap_case "connects on siw" connects 10.2.0.1 10.2.0.1:7003 "siw0 10.2.0.1 -"
+ktap_case "ends after the route without a port" probes 0 '.[].step' "address route" fe80::7%rxe0_net
 ktap_case "takes a source" probes 0 '.[-1].src' fd00:1::1 fd00:1::9 src fd00:1::1
 ktap_case "takes a device" takes_a_device
 ktap_case "prints each step" prints_each_step
