@@ -41,6 +41,7 @@ static void transmit(struct work_struct *work)
 	}
 	dev_put(dev);
 }
+
 static DECLARE_WORK(transmit_work, transmit);
 
 /* Like any switch, it drops what it has no room for. */
