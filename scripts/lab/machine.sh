@@ -11,6 +11,11 @@ choose_cpu() {
 	if [[ $icount ]]; then
 		cpu=(-accel "tcg,thread=single" -icount "shift=0,sleep=off" -cpu "qemu64,+rdrand")
 		cpus=1
+	elif [[ $skip_idle ]]; then
+		# An instruction takes 2 ns. The clock also runs on while the host does I/O;
+		# with a steady tick it does so in small steps.
+		cpu=(-accel "tcg,thread=single" -icount "shift=1,sleep=off" -cpu "Nehalem,+rdrand")
+		cpus=1 append+=" nohz=off"
 	elif [[ -w /dev/kvm ]] && grep -qwE 'vmx|svm' /proc/cpuinfo; then
 		cpu=(-accel kvm -cpu host)
 		emulated=''
@@ -42,7 +47,7 @@ describe_machine() {
 	done
 	[[ $peer_cm ]] || return 0
 	for n in 0 1; do
-		machine+=(-device "virtio-net-pci,netdev=n$n,romfile=,addr=$((4 + n))")
+		machine+=(-device "virtio-net-pci,netdev=n$n,guest_announce=off,romfile=,addr=$((4 + n))")
 	done
 }
 
@@ -118,7 +123,9 @@ start() {
 	if [[ $emulated && -z $persist ]]; then
 		find_template
 		cp "$template.console" "$out/console.$role"
-		set -- "$@" -incoming "file:$template"
+		# QEMU crashes if it announces the guest on a link that has no other end yet.
+		# Without announcements it needs guest_announce=off, or crashes at a reset.
+		set -- "$@" -incoming "file:$template" -global migration.announce-rounds=0
 	fi
 	qemu "$role" "$@" -serial chardev:console \
 		-chardev "file,id=console,append=on,path=$(escape "$out/console.$role")" <&0 &
