@@ -11,6 +11,28 @@
 #undef TEST_TIMEOUT_DEFAULT
 #define TEST_TIMEOUT_DEFAULT 86400
 
+/* The harness lends its results to one case at a time. */
+static int skip_if_passing(const char *reason)
+{
+	struct __test_metadata *_metadata;
+
+	for (struct __fixture_metadata *f = __fixture_list; f; f = f->next) {
+		for (_metadata = f->tests; _metadata; _metadata = _metadata->next) {
+			if (!_metadata->results)
+				continue;
+			if (!__test_passed(_metadata))
+				return KSFT_FAIL;
+			SKIP(return KSFT_SKIP, "%s", reason);
+		}
+	}
+	return -1;
+}
+
+static __attribute__((constructor)) void let_helpers_skip(void)
+{
+	skip_running_case = skip_if_passing;
+}
+
 /* Replaces TEST_HARNESS_MAIN: calls @build first, and removes what it made at exit. */
 #define TEST_MAIN_WITH(build)				\
 	int main(int argc, char **argv)			\

@@ -38,7 +38,8 @@ void ibsim_load(void)
 	char path[PATH_MAX];
 	int fd;
 
-	snprintf(path, sizeof(path), "%s/ibsim.ko", getenv("MODULES") ?: "$MODULES");
+	needs_test_modules();
+	snprintf(path, sizeof(path), "%s/ibsim.ko", getenv("MODULES"));
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		err(1, "%s", path);

@@ -32,13 +32,40 @@ long last_tick_ms(void)
 
 bool differs_on_stock(const char *what)
 {
-	const char *cm = getenv("CM");
+	/* Stock has no version. */
+	const char *cm = getenv("CM") ?: access("/sys/module/rdma_cm/version", F_OK) ?
+					 "stock" : "ours";
 
-	if (!cm || (strcmp(cm, "ours") && strcmp(cm, "stock")))
-		errx(1, "set CM to the loaded modules: \"ours\" or \"stock\"");
+	if (strcmp(cm, "ours") && strcmp(cm, "stock"))
+		errx(1, "CM must name the loaded modules: \"ours\" or \"stock\"");
 	printf("# expected difference from stock: %s\n", what);
 	fflush(stdout);
 	return !strcmp(cm, "stock");
+}
+
+int (*skip_running_case)(const char *reason);
+
+void skip_test(const char *fmt, ...)
+{
+	char reason[256];
+	va_list args;
+	int status;
+
+	va_start(args, fmt);
+	vsnprintf(reason, sizeof(reason), fmt, args);
+	va_end(args);
+
+	status = skip_running_case ? skip_running_case(reason) : -1;
+	if (status >= 0)
+		exit(status);
+	printf("1..0 # SKIP %s\n", reason);
+	exit(KSFT_SKIP);
+}
+
+void needs_test_modules(void)
+{
+	if (!getenv("MODULES"))
+		skip_test("needs the lab's test modules");
 }
 
 bool long_run(void)

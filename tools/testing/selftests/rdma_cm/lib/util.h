@@ -34,6 +34,13 @@ long last_tick_ms(void);
 bool differs_on_stock(const char *what);
 #define DIFFERS(what, ours, stock) (differs_on_stock(what) ? (stock) : (ours))
 
+/* Ends the running case as skipped, unless it has failed; outside a case, the program. */
+__printf(1, 2) __noreturn void skip_test(const char *fmt, ...);
+/* Set by harness.h. Returns the exit status for the running case, or -1 if there is none. */
+extern int (*skip_running_case)(const char *reason);
+/* Skips where the lab's test modules, in $MODULES, are not at hand. */
+void needs_test_modules(void);
+
 /* True when the slow tests are wanted (LONG=1). */
 bool long_run(void);
 

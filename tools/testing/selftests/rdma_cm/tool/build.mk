@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0
-$(basename $(wildcard tool/*_test.c)): LDLIBS += -ljson-c
+$(patsubst %.c,$(OUTPUT)/%,$(wildcard tool/*_test.c)): LDLIBS += -ljson-c

@@ -87,6 +87,7 @@ TEST(shows_scopes_and_gids)
 
 TEST(names_the_module_of_a_kernel_id)
 {
+	needs_test_modules();
 	ASSERT_EQ(0, run("insmod $MODULES/cm_big_qp.ko"));
 	EXPECT_STREQ("qp_setup", text_at(tool_json("ids module cm_big_qp"), "/0/reason"));
 	EXPECT_TRUE(contains(tool_text("ids"), " [cm_big_qp] reason=qp_setup"));

@@ -186,6 +186,7 @@ TEST(ids)
 
 TEST(kernel_ids)
 {
+	needs_test_modules();
 	ASSERT_EQ(0, run("exec insmod $MODULES/cm_big_qp.ko"));
 	EXPECT_TRUE(has(tool_json("ids module cm_big_qp"), "/0", "module=cm_big_qp"));
 	EXPECT_EQ(0, run("exec rmmod cm_big_qp"));
