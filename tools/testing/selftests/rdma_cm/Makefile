@@ -7,6 +7,7 @@
 # each file in a rule:
 #   PROGS += DIR/NAME       a helper with its own main(), put in the tests' PATH
 #   PRELOADS += DIR/NAME    a library for LD_PRELOAD, built as DIR/NAME.so
+#   UNWANTED += PATTERN     programs not to build this time
 #   DIR/NAME: OTHER/file.o  an object from another folder
 #   DIR/NAME: LDLIBS += ... a library
 #
@@ -34,6 +35,7 @@ LDLIBS += -lrdmacm -libverbs -lmnl -lm
 all:
 PROGS :=
 PRELOADS :=
+UNWANTED :=
 -include $(wildcard */build.mk)
 
 SOURCES := $(filter-out modules/%,$(wildcard */*.c))
@@ -44,11 +46,11 @@ DATA := $(filter-out bench/% install/%,$(wildcard */*.sh */*.py)) \
 
 ifeq ($(IN_LAB),)
 # What can only skip here is not built.
-LAB_ONLY := bench/% $(shell awk '$$2 == "lab" { sub(/\*/, "%", $$1); print $$1 }' launch/needs)
+UNWANTED += bench/% $(shell awk '$$2 == "lab" { sub(/\*/, "%", $$1); print $$1 }' launch/needs)
 TEST_GEN_PROGS := $(subst /,.,$(sort $(basename $(wildcard */*_test.c */*_test.sh))))
 endif
-HELPERS := $(filter-out $(LAB_ONLY),$(PROGS))
-BUILT := $(filter-out $(LAB_ONLY),$(filter $(or $(TESTS),%),$(C_TESTS))) $(PRELOADS:=.so)
+HELPERS := $(filter-out $(UNWANTED),$(PROGS))
+BUILT := $(filter-out $(UNWANTED),$(filter $(or $(TESTS),%),$(C_TESTS))) $(PRELOADS:=.so)
 EXTRA_CLEAN := $(BIN) $(addprefix $(OUTPUT)/,*/*.[oda] $(C_TESTS) $(PROGS) $(PRELOADS:=.so))
 
 OVERRIDE_TARGETS := 1

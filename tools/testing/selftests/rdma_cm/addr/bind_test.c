@@ -27,10 +27,10 @@ static struct cm_id id_with(int flags)
 
 TEST_F(each, address_selects_the_device)
 {
-	const char * const hosts[] = { variant->ip4, variant->ip6 };
+	const char * const *hosts = variant->hosts;
 	int index = topo_rdma_index(variant->device);
 
-	for (size_t i = 0; i < ARRAY_SIZE(hosts); i++) {
+	for (size_t i = 0; hosts[i]; i++) {
 		struct cm_id id = ucma_new(RDMA_PS_TCP);
 
 		ASSERT_EQ(0, ucma_bind(id, addr_ip(hosts[i], PORT)));
@@ -89,7 +89,8 @@ TEST(refusals_can_be_retried)
 
 TEST_F(each, ipoib_space_needs_infiniband)
 {
-	EXPECT_EQ(-EINVAL, ucma_bind(ucma_new(RDMA_PS_IPOIB), addr_ip(variant->ip4, 0)));
+	EXPECT_EQ(existing && existing->infiniband ? 0 : -EINVAL,
+		  ucma_bind(ucma_new(RDMA_PS_IPOIB), addr_ip(variant->ip4, 0)));
 }
 
 TEST(sharing)
@@ -167,6 +168,7 @@ TEST(privileged_ports)
 {
 	struct cm_id id;
 
+	needs_own_machine("root");
 	EXPECT_EQ(0, ucma_bind(ucma_new(RDMA_PS_TCP), addr_ip(RXE_IP4, 1)));
 	become_user(1000);
 	id = ucma_new(RDMA_PS_TCP);
@@ -219,6 +221,7 @@ TEST(af_ib_wildcard)
 
 TEST(bindv6only_is_the_default_for_afonly)
 {
+	changes_machine("make a namespace");
 	ASSERT_EQ(0, unshare(CLONE_NEWNET));
 	ASSERT_EQ(0, file_write("/proc/sys/net/ipv6/bindv6only", "1"));
 	ASSERT_EQ(0, ucma_bind(ucma_new(RDMA_PS_TCP), addr_ip("::", PORT)));
@@ -231,6 +234,7 @@ FIXTURE(narrow) {
 
 FIXTURE_SETUP(narrow)
 {
+	changes_machine("change a setting");
 	snprintf(self->range, sizeof(self->range), "%s", file_read(PORT_RANGE));
 	ASSERT_EQ(0, file_write(PORT_RANGE, "%d %d", PORT, PORT + 7));
 }

@@ -51,6 +51,7 @@ TEST(loopback_with_both_transports)
 {
 	struct cm_id listener = listener_new(RDMA_PS_TCP, "127.0.0.1", 0);
 
+	needs_own_machine("to know which device loopback takes");
 	EXPECT_EQ(DIFFERS("loopback connects through a local device", 0, -ENODEV),
 		  move_data(listener, "127.0.0.1"));
 }
@@ -78,6 +79,7 @@ TEST_F(each, other_spellings_of_loopback)
 	static const char * const hosts[] = { "0.0.0.0", "127.0.0.2", "::ffff:127.0.0.1" };
 	struct cm_id listener;
 
+	needs_own_machine("to know which device loopback takes");
 	if (differs_on_stock("loopback connects through a local device")) {
 		EXPECT_EQ(-ENODEV, resolve_route(ucma_new(RDMA_PS_TCP), NO_ADDR,
 						 addr_ip(hosts[0], 1)));
@@ -121,9 +123,12 @@ TEST(forged_loopback_header)
 	struct cm_id listener = listener_new(RDMA_PS_TCP, "127.0.0.1", 0);
 	__u8 header[36] = { [1] = 4 << 4, [16] = 127, [19] = 1, [32] = 127, [35] = 1 };
 	struct conn genuine = {}, forged = {};
-	int ret = conn_open(&genuine, listener, NO_ADDR, ucma_src(listener));
-	union addr src = ucma_src(genuine.client);
+	union addr src;
+	int ret;
 
+	needs_own_machine("to know which device loopback takes");
+	ret = conn_open(&genuine, listener, NO_ADDR, ucma_src(listener));
+	src = ucma_src(genuine.client);
 	ASSERT_EQ(DIFFERS("loopback connects through a local device", 0, -ENODEV), ret);
 	if (ret)
 		return;
@@ -138,8 +143,10 @@ TEST(datagrams_over_loopback)
 {
 	struct cm_id listener = listener_new(RDMA_PS_UDP, "127.0.0.1", 0);
 	struct conn conn = { IBV_QPT_UD, ucma_new(RDMA_PS_UDP) };
-	int ret = conn_start(&conn, NO_ADDR, ucma_src(listener));
+	int ret;
 
+	needs_own_machine("to know which device loopback takes");
+	ret = conn_start(&conn, NO_ADDR, ucma_src(listener));
 	ASSERT_EQ(DIFFERS("loopback connects through a local device", 0, -ENODEV), ret);
 	if (!ret)
 		EXPECT_EQ(0, conn_datagram(&conn, listener));

@@ -230,6 +230,7 @@ TEST(flow_label_of_the_source)
 	struct rdma_ucm_query_route_resp resp;
 	union addr src = addr_ip(RXE_IP6, 0);
 
+	needs_roce();
 	src.in6.sin6_flowinfo = htonl(0x12345);
 	ASSERT_EQ(0, resolve_route(id, src, addr_ip(RXE_IP6, 1)));
 	ASSERT_EQ(0, ucma_query_route(id, &resp));

@@ -26,10 +26,10 @@ static bool carries(const struct rdma_ucm_event_resp *event, const char *data, s
 
 TEST_F(each, data_moves)
 {
-	const char * const hosts[] = { variant->ip4, variant->ip6 };
+	const char * const *hosts = variant->hosts;
 	struct conn *conn = &self->conn;
 
-	for (size_t i = 0; i < ARRAY_SIZE(hosts); i++) {
+	for (size_t i = 0; hosts[i]; i++) {
 		struct cm_id listener = listener_new(RDMA_PS_TCP, hosts[i], 0);
 
 		conn->qp_type = IBV_QPT_RC;
@@ -242,7 +242,7 @@ TEST_F(each, qp_attributes_before_connecting)
 	EXPECT_EQ(common | (variant->iwarp ? 0 : IBV_QP_PKEY_INDEX), attr.qp_attr_mask);
 	EXPECT_EQ(IBV_QPS_INIT, attr.qp_state);
 	EXPECT_EQ(0, attr.qp_access_flags);
-	EXPECT_EQ(1, attr.port_num);
+	EXPECT_EQ(variant->port, attr.port_num);
 	EXPECT_EQ(-EINVAL, ucma_init_qp_attr(id, IBV_QPS_ERR + 1, &attr));
 	EXPECT_EQ(-EFAULT, ucma_init_qp_attr(id, IBV_QPS_INIT, NULL));
 }
@@ -285,11 +285,12 @@ TEST_F(each, wildcard_listeners)
 
 TEST_F(each, listener_on_another_address)
 {
-	union addr dst = addr_at(variant->ip6, self->listener);
+	struct cm_id listener = listener_new(RDMA_PS_TCP, variant->ip4, 0);
+	union addr dst = addr_at(variant->ip6, listener);
 
 	/* The IB CM listens on a service ID, which holds the port but no address. */
 	EXPECT_EQ(variant->iwarp ? variant->closed : variant->refused,
-		  conn_open(&self->conn, self->listener, NO_ADDR, dst));
+		  conn_open(&self->conn, listener, NO_ADDR, dst));
 }
 
 /* siw listens with a real TCP socket, and one device that fails, fails all. */
@@ -300,6 +301,7 @@ TEST(listen_on_a_busy_tcp_port)
 	int sock = socket(AF_INET, SOCK_STREAM, 0);
 	struct conn conn = {};
 
+	needs_own_machine("both RoCE and iWARP");
 	ASSERT_EQ(0, bind(sock, &addr.sa, addr_size(addr)));
 	ASSERT_EQ(0, listen(sock, 1));
 	ASSERT_EQ(0, getsockname(sock, &addr.sa, &(socklen_t){ sizeof(addr) }));

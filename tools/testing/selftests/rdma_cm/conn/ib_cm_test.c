@@ -106,8 +106,9 @@ TEST_F(rc, qp_attributes_agree)
 	EXPECT_EQ(0, (client_rtr.rq_psn | server_rtr.rq_psn) >> 24);
 	EXPECT_EQ(conn->reply.param.conn.qp_num, client_rtr.dest_qp_num);
 	EXPECT_EQ(conn->request.param.conn.qp_num, server_rtr.dest_qp_num);
-	EXPECT_EQ(IBV_MTU_1024, server_rtr.path_mtu);
-	EXPECT_EQ(1, server_rtr.ah_attr.is_global);
+	EXPECT_EQ(existing ? client_rtr.path_mtu : IBV_MTU_1024, server_rtr.path_mtu);
+	if (!existing || !existing->infiniband)
+		EXPECT_EQ(1, server_rtr.ah_attr.is_global);
 	EXPECT_EQ(client_rtr.ah_attr.grh.flow_label, server_rtr.ah_attr.grh.flow_label);
 }
 

@@ -9,7 +9,7 @@
 #include "../lib/harness.h"
 #include "../lib/conn.h"
 
-#define GROUP		"239.1.2.3"
+#define GROUP		TEST_GROUP
 /* GROUP as /proc/net/igmp prints it. */
 #define GROUP_HEX	"030201EF"
 #define MEMBER_UID	0xabcdef
@@ -30,6 +30,7 @@ FIXTURE(ud) {
 
 FIXTURE_SETUP(ud)
 {
+	needs_roce();
 	self->id = ucma_new(RDMA_PS_UDP);
 	self->group = addr_ip(GROUP, 0);
 	ASSERT_EQ(0, ucma_bind(self->id, addr_ip(RXE_IP4, 0)));
@@ -61,7 +62,7 @@ TEST_F(ud, join_and_leave)
 		EXPECT_EQ(0x01234567, ud->qkey);
 		EXPECT_EQ(0, ud->private_data_len);
 		EXPECT_EQ(1, ud->ah_attr.is_global);
-		EXPECT_EQ(1, ud->ah_attr.port_num);
+		EXPECT_EQ(existing ? existing->port : 1, ud->ah_attr.port_num);
 		EXPECT_EQ(64, ud->ah_attr.grh.hop_limit);
 		EXPECT_EQ(0, memcmp(ud->ah_attr.grh.dgid, &mgid.in6.sin6_addr, 16));
 		EXPECT_TRUE(igmp_member());

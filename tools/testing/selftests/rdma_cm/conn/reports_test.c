@@ -164,7 +164,7 @@ TEST(default_rnr_wait)
 /* https://github.com/ofiwg/libfabric/issues/12362 */
 TEST(neighbour_flips_during_destroy)
 {
-	FILE *ip = popen("exec ip -batch -", "w");
+	FILE *ip = topo_ip_pipe();
 	int fd = ucma_open();
 
 	ASSERT_NE(NULL, ip);
@@ -195,7 +195,7 @@ TEST(neighbour_flips_during_destroy)
 TEST_F(scratch, connect_during_link_churn)
 {
 	struct cm_id listener = listener_new(RDMA_PS_TCP, RXE_IP4, 0);
-	FILE *ip = popen("exec ip -batch -", "w");
+	FILE *ip = topo_ip_pipe();
 
 	ASSERT_NE(NULL, ip);
 	for (int i = 0; i < 200; i++) {

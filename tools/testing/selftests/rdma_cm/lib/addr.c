@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "addr.h"
+#include "existing.h"
 
 union addr addr_ip(const char *host, unsigned int port)
 {
@@ -14,7 +14,7 @@ union addr addr_ip(const char *host, unsigned int port)
 	union addr addr = {};
 	struct addrinfo *info;
 
-	if (getaddrinfo(host, NULL, &hints, &info))
+	if (getaddrinfo(existing_host(host), NULL, &hints, &info))
 		errx(1, "bad IP address %s", host);
 	memcpy(&addr, info->ai_addr, info->ai_addrlen);
 	freeaddrinfo(info);
@@ -27,6 +27,8 @@ union addr addr_net(int family, unsigned int net, unsigned int host, unsigned in
 {
 	char text[INET6_ADDRSTRLEN];
 
+	if (host != 1)
+		needs_own_machine("a network of its own");
 	snprintf(text, sizeof(text), family == AF_INET ? "10.%u.0.%u" : "fd00:%u::%u", net, host);
 	return addr_ip(text, port);
 }
@@ -35,6 +37,8 @@ union addr addr_ib(const char *gid, unsigned int ps, unsigned int port)
 {
 	union addr addr = {};
 
+	if (strcmp(gid, "::"))
+		needs_own_machine("GIDs of its own");
 	if (inet_pton(AF_INET6, gid, &addr.ib.sib_addr) != 1)
 		errx(1, "bad GID %s", gid);
 	addr.ib.sib_family = AF_IB;

@@ -33,12 +33,32 @@ static __attribute__((constructor)) void let_helpers_skip(void)
 	skip_running_case = skip_if_passing;
 }
 
-/* Replaces TEST_HARNESS_MAIN: calls @build first, and removes what it made at exit. */
+/* Set by transports.h. */
+static void (*vary_for_existing)(void);
+
+static inline void prepare_cases(void (*build)(void))
+{
+	if (!existing_adopt()) {
+		topo_begin();
+		build();
+		return;
+	}
+	if (vary_for_existing)
+		vary_for_existing();
+	/* No lab watches the clock here. */
+	for (struct __fixture_metadata *f = __fixture_list; f; f = f->next)
+		for (struct __test_metadata *t = f->tests; t; t = t->next)
+			t->timeout = 10 * DEADLINE_MS / 1000;
+}
+
+/*
+ * Replaces TEST_HARNESS_MAIN: calls @build first, and removes what it made at exit.
+ * On an existing device it does neither.
+ */
 #define TEST_MAIN_WITH(build)				\
 	int main(int argc, char **argv)			\
 	{						\
-		topo_begin();				\
-		build();				\
+		prepare_cases(build);			\
 		exit(test_harness_run(argc, argv));	\
 	}
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "existing.h"
 #include "qp.h"
 
 static struct ibv_context *open_device(int index)
@@ -53,8 +54,10 @@ struct qp *qp_create(struct cm_id id, enum ibv_qp_type type)
 	if (!qp)
 		return NULL;
 	qp->context = open_device(ucma_device_index(id));
-	if (!qp->context)
+	if (!qp->context) {
+		needs_own_machine("a libibverbs provider that can open the device");
 		goto fail;
+	}
 	qp->pd = ibv_alloc_pd(qp->context);
 	qp->cq = ibv_create_cq(qp->context, 4, NULL, NULL, 0);
 	if (!qp->pd || !qp->cq)
@@ -63,6 +66,8 @@ struct qp *qp_create(struct cm_id id, enum ibv_qp_type type)
 	attr.recv_cq = qp->cq;
 	qp->mr = ibv_reg_mr(qp->pd, qp, sizeof(*qp), IBV_ACCESS_LOCAL_WRITE);
 	qp->qp = ibv_create_qp(qp->pd, &attr);
+	if (!qp->qp && type == IBV_QPT_UC)
+		needs_own_machine("a device with UC QPs");
 	if (!qp->mr || !qp->qp || move_to(qp, id, IBV_QPS_INIT))
 		goto fail;
 	if (type == IBV_QPT_UD && activate_ud(qp))

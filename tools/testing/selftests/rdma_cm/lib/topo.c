@@ -46,6 +46,7 @@ void topo_modprobe(const char *module, const char *parameter)
 {
 	char path[PATH_MAX];
 
+	changes_machine("load a module");
 	snprintf(path, sizeof(path), "/sys/module/%s", module);
 	if (access(path, F_OK) &&
 	    !execute((const char *[]){ "modprobe", module, parameter, NULL }, STDIN_FILENO))
@@ -57,6 +58,7 @@ static int batch_new(void)
 {
 	int batch = memfd_create("batch", MFD_CLOEXEC);
 
+	changes_machine("change netdevs, addresses or routes");
 	if (batch < 0)
 		err(1, "memfd_create");
 	return batch;
@@ -64,8 +66,8 @@ static int batch_new(void)
 
 static void batch_run(int batch, const char *netns)
 {
-	const char *here[] = { "ip", "-batch", "-", NULL };
-	const char *there[] = { "ip", "-n", netns, "-batch", "-", NULL };
+	static const char * const here[] = { "ip", "-batch", "-", NULL };
+	const char * const there[] = { "ip", "-n", netns, "-batch", "-", NULL };
 
 	if (lseek(batch, 0, SEEK_CUR) && !lseek(batch, 0, SEEK_SET) &&
 	    !execute(netns ? there : here, batch))
@@ -89,6 +91,12 @@ void topo_ip(const char *fmt, ...)
 	va_start(args, fmt);
 	ip_lines(NULL, fmt, args);
 	va_end(args);
+}
+
+FILE *topo_ip_pipe(void)
+{
+	changes_machine("change netdevs, addresses or routes");
+	return popen("exec ip -batch -", "w");
 }
 
 void topo_ip_in(const char *netns, const char *fmt, ...)
@@ -210,6 +218,7 @@ void topo_enter(const char *netns)
 	char path[PATH_MAX] = "/proc/1/ns/net";
 	int fd;
 
+	needs_own_machine("a namespace of its own");
 	if (netns)
 		snprintf(path, sizeof(path), "/run/netns/%s", netns);
 	fd = open(path, O_RDONLY | O_CLOEXEC);

@@ -6,7 +6,7 @@
 #ifndef SELFTESTS_RDMA_CM_TOPO_H
 #define SELFTESTS_RDMA_CM_TOPO_H
 
-#include "addr.h"
+#include "existing.h"
 #include "util.h"
 
 /*
@@ -60,6 +60,8 @@ void topo_sysctl(const char *path, long value);
 
 /* Runs lines of ip(8) commands in one process: VLANs, bonds, VRFs, routes. */
 __printf(1, 2) void topo_ip(const char *fmt, ...);
+/* Likewise for lines that are written while the test goes on; end it with pclose(). */
+FILE *topo_ip_pipe(void);
 /* A dummy netdev that is up, with 10.@net.0.1/24 and fd00:@net::1/64. */
 void topo_dummy(const char *netdev, unsigned int net);
 /*

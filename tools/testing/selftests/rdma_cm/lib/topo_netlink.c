@@ -69,7 +69,7 @@ static int match_name(const struct nlmsghdr *msg, void *data)
 
 int topo_rdma_index(const char *name)
 {
-	struct search search = { name, -ENODEV };
+	struct search search = { existing_device(name), -ENODEV };
 	char buf[BUFFER_SIZE] = {};
 
 	talk(NETLINK_RDMA, rdma_request(buf, RDMA_NLDEV_CMD_GET, NLM_F_DUMP), match_name, &search);
@@ -82,6 +82,7 @@ int topo_rdma_add(const char *name, const char *type, const char *netdev)
 	struct nlmsghdr *msg = rdma_request(buf, RDMA_NLDEV_CMD_NEWLINK, NLM_F_ACK);
 	int ret = -ENAMETOOLONG;
 
+	changes_machine("add a device");
 	if (mnl_attr_put_strz_check(msg, sizeof(buf), RDMA_NLDEV_ATTR_DEV_NAME, name) &&
 	    mnl_attr_put_strz_check(msg, sizeof(buf), RDMA_NLDEV_ATTR_LINK_TYPE, type) &&
 	    mnl_attr_put_strz_check(msg, sizeof(buf), RDMA_NLDEV_ATTR_NDEV_NAME, netdev))
@@ -95,8 +96,10 @@ int topo_rdma_try_del(const char *name)
 {
 	char buf[BUFFER_SIZE] = {};
 	struct nlmsghdr *msg = rdma_request(buf, RDMA_NLDEV_CMD_DELLINK, NLM_F_ACK);
-	int index = topo_rdma_index(name);
+	int index;
 
+	changes_machine("remove a device");
+	index = topo_rdma_index(name);
 	if (index < 0)
 		return index;
 	mnl_attr_put_u32(msg, RDMA_NLDEV_ATTR_DEV_INDEX, index);
@@ -116,6 +119,7 @@ int topo_netdev_try_del(const char *name)
 	char buf[BUFFER_SIZE] = {};
 	struct nlmsghdr *msg = request(buf, RTM_DELLINK, NLM_F_ACK);
 
+	changes_machine("remove a netdev");
 	mnl_nlmsg_put_extra_header(msg, sizeof(struct ifinfomsg));
 	if (!mnl_attr_put_strz_check(msg, sizeof(buf), IFLA_IFNAME, name))
 		return -ENAMETOOLONG;

@@ -79,6 +79,8 @@ void topo_end(void)
 
 void topo_begin(void)
 {
+	if (existing)
+		return;
 	if (!owner)
 		atexit(topo_end);
 	owner = getpid();

@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <time.h>
 
+#include "existing.h"
 #include "util.h"
 
 static long clock_ms(clockid_t clock)
@@ -97,6 +98,7 @@ const char *file_read(const char *path_fmt, ...)
 	vsnprintf(path, sizeof(path), path_fmt, args);
 	va_end(args);
 
+	existing_path(path, sizeof(path));
 	file = fopen(path, "re");
 	if (!file)
 		return NULL;
@@ -114,11 +116,12 @@ long file_read_long(const char *path)
 
 int file_write(const char *path, const char *fmt, ...)
 {
-	int fd = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
 	char text[256];
 	va_list args;
-	int ret;
+	int fd, ret;
 
+	changes_machine("change a setting");
+	fd = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
 	if (fd < 0)
 		return -errno;
 	va_start(args, fmt);
@@ -135,6 +138,7 @@ int run(const char *fmt, ...)
 	va_list args;
 	int status;
 
+	changes_machine("start another program");
 	va_start(args, fmt);
 	vsnprintf(command, sizeof(command), fmt, args);
 	va_end(args);
@@ -151,6 +155,7 @@ const char *run_output(const char *fmt, ...)
 	va_list args;
 	FILE *pipe;
 
+	changes_machine("start another program");
 	va_start(args, fmt);
 	vsnprintf(command, sizeof(command), fmt, args);
 	va_end(args);
@@ -164,8 +169,12 @@ const char *run_output(const char *fmt, ...)
 
 int klog_open(void)
 {
-	int fd = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	int fd;
 
+	/* Others write to a real machine's log. check.sh reads it, and looks for warnings. */
+	if (existing)
+		return -1;
+	fd = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (fd < 0 || lseek(fd, 0, SEEK_END) < 0)
 		err(1, "/dev/kmsg");
 	return fd;
@@ -183,6 +192,8 @@ int klog_count(int fd)
 	int count = 0;
 	ssize_t len;
 
+	if (existing)
+		return 0;
 	while ((len = read(fd, record, sizeof(record) - 1)) > 0) {
 		record[len] = '\0';
 		printf("# kernel log: %s", record);
@@ -199,12 +210,14 @@ int klog_count(int fd)
 
 void become_user(uid_t uid)
 {
+	needs_own_machine("root");
 	if (setgid(uid) || setuid(uid))
 		err(1, "cannot become user %u", uid);
 }
 
 void act_as(uid_t uid)
 {
+	needs_own_machine("root");
 	if (setresuid(0, 0, 0) || setresuid(uid, uid, 0))
 		err(1, "setresuid");
 }

@@ -296,6 +296,7 @@ TEST(handles_are_global_and_lowest_first)
 {
 	struct cm_id a = ucma_new(RDMA_PS_TCP), b = ucma_new(RDMA_PS_UDP);
 
+	needs_own_machine("to be the only user of the CM");
 	EXPECT_EQ(0, a.handle);
 	EXPECT_EQ(1, b.handle);
 	ASSERT_EQ(0, ucma_destroy(a));

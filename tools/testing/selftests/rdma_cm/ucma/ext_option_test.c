@@ -28,6 +28,7 @@ TEST(sizes)
 	struct cm_id id = ucma_new(RDMA_PS_TCP);
 	int klog = klog_open();
 
+	needs_own_machine("a device named rxe0");
 	for (__u32 name = 0; name < ARRAY_SIZE(options); name++) {
 		for (__u32 len = 0; len <= sizeof(options[name].bytes); len++) {
 			int wanted = len == options[name].size ? 0 : -EINVAL;
@@ -78,6 +79,7 @@ TEST(defaults_belong_to_a_namespace)
 	const char *timeout = "/proc/sys/net/rdma_cm/connect_timeout_ms";
 	const char *keepalive = "/proc/sys/net/rdma_cm/keepalive_ms";
 
+	changes_machine("make a namespace");
 	ASSERT_EQ(0, unshare(CLONE_NEWNET));
 	if (differs_on_stock("net.rdma_cm exists")) {
 		EXPECT_EQ(-ENOENT, file_write(timeout, "1"));
@@ -150,7 +152,7 @@ TEST_F(each, all_options_at_once)
 	if (stock_lacks(_metadata, RDMA_OPTION_EXT_KEEPALIVE))
 		return;
 	ASSERT_EQ(0, set_qp_type(id, IBV_QPT_RC));
-	ASSERT_EQ(0, set_device(id, variant->device, 1));
+	ASSERT_EQ(0, set_device(id, variant->device, variant->port));
 	ASSERT_EQ(0, set_rnr_timer(id, 12));
 	ASSERT_EQ(0, ucma_set_u32(id, RDMA_OPTION_EXT, RDMA_OPTION_EXT_CONNECT_TIMEOUT,
 				  RDMA_EXT_WAIT_MAX_MS));

@@ -21,10 +21,10 @@ static bool untouched(const void *buf, size_t from, size_t size)
 
 TEST_F(each, ip_commands)
 {
-	const char * const hosts[] = { variant->ip4, variant->ip6 };
+	const char * const *hosts = variant->hosts;
 	struct conn *conn = &self->conn;
 
-	for (size_t i = 0; i < ARRAY_SIZE(hosts); i++) {
+	for (size_t i = 0; hosts[i]; i++) {
 		struct cm_id listener = ucma_new(RDMA_PS_TCP);
 		union addr src = i ? addr_ip(hosts[i], 0) : NO_ADDR;
 

@@ -197,7 +197,7 @@ TEST_F(scratch, unread_neighbour_changes_are_bounded)
 	topo_ip("neighbour add 10.6.0.2 dev flips lladdr 2:0:0:0:1:0");
 	ASSERT_EQ(0, resolve_route(id, NO_ADDR, dst));
 	ASSERT_EQ(0, resolve_route(witness, NO_ADDR, dst));
-	ip = popen("exec ip -batch -", "w");
+	ip = topo_ip_pipe();
 	ASSERT_NE(NULL, ip);
 	/* Changes that come faster than their events would count as one. */
 	for (int i = 0; i < 3 * (FREE_EVENTS + CAP); i++) {

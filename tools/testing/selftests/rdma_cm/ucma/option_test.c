@@ -72,6 +72,7 @@ TEST(ack_timeout_option)
 	struct conn conn = { .client = ucma_new(RDMA_PS_TCP) };
 	struct rdma_ucm_query_route_resp route;
 
+	needs_roce();
 	EXPECT_EQ(-EINVAL, ucma_set_u8(ucma_new(RDMA_PS_UDP), RDMA_OPTION_ID,
 				       RDMA_OPTION_ID_ACK_TIMEOUT, 14));
 	ASSERT_EQ(0, ucma_set_u8(listener, RDMA_OPTION_ID, RDMA_OPTION_ID_ACK_TIMEOUT, 5));
@@ -105,6 +106,7 @@ FIXTURE(configfs) {
 
 FIXTURE_SETUP(configfs)
 {
+	changes_machine("change a setting");
 	ASSERT_EQ(0, mkdir(CONFIGFS "/rxe0", 0755));
 	self->listener = listener_new(RDMA_PS_TCP, RXE_IP4, 0);
 }

@@ -43,7 +43,8 @@ static int make_call(struct cm_id id, enum call call, unsigned int net)
 	case LISTEN:
 		return ucma_listen(id, 0);
 	case RESOLVE_ADDR:
-		return ucma_resolve_addr(id, NO_ADDR, addr_net(AF_INET, net, 2, 7000), 2000);
+		return ucma_resolve_addr(id, NO_ADDR,
+					 addr_net(AF_INET, net, existing ? 1 : 2, 7000), 2000);
 	case RESOLVE_ROUTE:
 		return ucma_resolve_route(id, 2000);
 	case CONNECT:
@@ -65,12 +66,20 @@ static int make_call(struct cm_id id, enum call call, unsigned int net)
 	}
 }
 
+/* On a real network, no address is known to be silent. */
+static bool can_stage(enum id_state state)
+{
+	return !existing || state != ID_ADDR_QUERY;
+}
+
 TEST_F(each, forbidden_calls)
 {
 	for (enum id_state state = 0; state < ID_STATES; state++) {
 		struct rdma_ucm_query_route_resp before, after;
 		struct staged_id staged;
 
+		if (!can_stage(state))
+			continue;
 		ASSERT_EQ(0, stage_id(&staged, state, variant->wired_net))
 			TH_LOG("state %d", state);
 		ASSERT_EQ(0, ucma_query_route(staged.id, &before));
@@ -98,7 +107,8 @@ TEST_F(each, permitted_calls)
 		for (enum call call = 0; call < CALLS; call++) {
 			struct staged_id staged;
 
-			if (state == ID_LISTEN || !(allowed[state] & ~skipped & CAN(call)))
+			if (state == ID_LISTEN || !can_stage(state) ||
+			    !(allowed[state] & ~skipped & CAN(call)))
 				continue;
 			ASSERT_EQ(0, stage_id(&staged, state, variant->wired_net));
 			EXPECT_EQ(0, make_call(staged.id, call, variant->wired_net))
