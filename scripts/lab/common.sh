@@ -52,6 +52,9 @@ select_kernel "${KERNEL:-6.12}"
 
 # has_config OPTION: is it built in or a module in the selected kernel?
 has_config() { grep -q "^CONFIG_$1=[ym]" "$KCACHE/build/.config"; }
+is_slow() { has_config '\(KASAN\|PROVE_LOCKING\)'; }
+# Has it what the tests that are marked "kernels=debug" need?
+is_debug() { has_config KUNIT && has_config FAULT_INJECTION_STACKTRACE_FILTER; }
 
 # The folder that the selected kernel's sources or headers are in.
 kernel_source() { realpath -e "$KCACHE/build/source" 2>/dev/null || realpath "$KCACHE/build"; }

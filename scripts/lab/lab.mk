@@ -17,7 +17,7 @@ KBUILD := -C $(KCACHE)/build $(TOOLCHAIN) CONFIG_DEBUG_INFO_BTF_MODULES=
 KBUILD_OURS := $(KBUILD) M=/src VMLINUX=$(firstword $(wildcard $(KCACHE)/build/vmlinux) \
 						    $(KCACHE)/vmlinuz) \
 	IB_CORE_KO=$(STOCK)/ib_core.ko \
-	$(if $(filter debug,$(KERNEL)),CM_KUNIT=1) $(if $(COVERAGE),CM_GCOV=1)
+	$(if $(KUNIT),CM_KUNIT=1) $(if $(COVERAGE),CM_GCOV=1)
 TEST_MODULES := $(dir $(wildcard $(SELFTESTS)/modules/*/Kbuild tools/rdma/examples/*/Kbuild))
 TOOLS := tools/rdma/ tools/rdma/examples/
 SOURCES := $(strip $(file <.sources))

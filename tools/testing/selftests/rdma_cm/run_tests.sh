@@ -2,13 +2,17 @@
 # SPDX-License-Identifier: GPL-2.0
 # In a guest: run tests from a queue that other guests may share, then check
 # that the CM unloads and loads again. scripts/lab/run-tests is the other half.
+# A new process is slow here, so this prefers the shell's own commands.
 # Usage: run_tests.sh QUEUE GUEST
 
 queue=/results/queue/$1 guest=$2
+read -r release </proc/sys/kernel/osrelease
 
 # Has the kernel died (bit 7), warned (9), found a bad page (5) or locked up (14)?
 damaged() {
-	(($(</proc/sys/kernel/tainted) & (1 << 7 | 1 << 9 | 1 << 5 | 1 << 14)))
+	local tainted
+	read -r tainted </proc/sys/kernel/tainted
+	((tainted & (1 << 7 | 1 << 9 | 1 << 5 | 1 << 14)))
 }
 
 execute() {
@@ -26,13 +30,14 @@ execute() {
 
 # record NAME TIMEOUT COMMAND...: log one test program, and report it.
 record() {
-	local name=$1 log=/results/$1.log start=$SECONDS status pid verdict=ok
-	lab-watchdog $(($2 + 120))
+	local name=$1 log=/results/$1.log status pid text verdict=ok
+	# As lab-watchdog does.
+	echo "$(($2 + 120)) $name" >/out/watchdog
 	shift 2
 	echo "$name" >/out/current
 	echo "<4>lab: $name" >/dev/kmsg
 	: >/run/test.log
-	("$@") >>/run/test.log 2>&1 &
+	"$@" >>/run/test.log 2>&1 &
 	pid=$!
 	# Copied as it grows, so that it survives the guest.
 	if ((V)); then
@@ -44,12 +49,13 @@ record() {
 	status=$?
 	wait $!
 	echo "$status" >"/results/$name.status"
-	if ((status != 0 && status != 4)) || grep -q '^not ok' /run/test.log ||
-		! grep -q '^1\.\.' /run/test.log || damaged; then
+	IFS= read -r -d '' text </run/test.log
+	if ((status != 0 && status != 4)) || [[ $text == *$'\nnot ok'* || $text != *$'\n1..'* ]] ||
+		damaged; then
 		verdict=FAILED
 		((V)) || grep -v -e '^ok' -e '^# *\(RUN\|OK\) ' /run/test.log | tail -n 40
 	fi
-	printf '%-6s %s (%d s)\n' "$verdict" "${name/.//}" $((SECONDS - start))
+	printf '%-6s %s\n' "$verdict" "${name/.//}"
 	[[ $verdict == ok ]]
 }
 
@@ -57,30 +63,33 @@ record() {
 surroundings() (
 	shopt -s nullglob
 	printf '%s\n' /sys/module/rdma_cm/holders/* /sys/class/{infiniband,net}/*/ /run/netns/*
-	grep -r '' /dev/null /proc/sys/net/rdma_*
-	[[ $CM != ours ]] || rdmacm ids
+	for file in /proc/sys/net/rdma_*/*; do
+		read -r value <"$file"
+		echo "$file:$value"
+	done
+	[[ $CM != ours ]] || exec rdmacm ids
 )
 
 # Tests share a guest in no fixed order, so what one leaves would fail another by chance.
 run_test() {
-	local before status
+	local after status
 
 	if [[ $(lab-cm which) != "$CM" ]]; then
 		echo "# the previous test left another CM behind; loading $CM"
 		lab-cm "$CM" && [[ $(lab-cm which) == "$CM" ]] || return
 	fi
-	echo "# on $CM (by build id), Linux $(</proc/sys/kernel/osrelease)"
-	before=$(surroundings)
+	echo "# on $CM (by build id), Linux $release"
 	execute "$@"
 	status=$?
-	[[ $queue != */shared ]] || diff <(echo "$before") <(surroundings) >/run/left || {
-		sed -n 's/^</# not restored:/p; s/^>/# left behind:/p' /run/left
-		return 1
-	}
-	return $status
+	[[ $queue != *_test ]] || return $status
+	after=$(surroundings)
+	[[ $after != "$fresh" ]] || return $status
+	diff <(echo "$fresh") <(echo "$after") | sed -n 's/^</# not restored:/p; s/^>/# left behind:/p'
+	return 1
 }
 
 reloads() {
+	[[ $CM_FORM != built-in ]] || { skip "it is built in"; return; }
 	lab-cm none && [[ ! -e /sys/module/rdma_cm && ! -e /dev/infiniband/rdma_cm ]] &&
 		lab-cm "$CM" && [[ $(lab-cm which) == "$CM" && -c /dev/infiniband/rdma_cm ]]
 }
@@ -101,26 +110,30 @@ save_coverage() {
 }
 
 closing_checks() {
+	echo "# on $CM, Linux $release"
 	# shellcheck source=tools/testing/selftests/rdma_cm/lib/ktap.sh
 	. "$SELFTESTS/lib/ktap.sh"
-	CASE=
 	ktap_case "$CM unloads and loads again" reloads
-	[[ $KERNEL != debug ]] || ktap_case "kmemleak finds nothing" leaks_nothing
+	[[ -z $KMEMLEAK ]] || ktap_case "kmemleak finds nothing" leaks_nothing
 	ktap_done
 }
 
-lab-cm proof | sed "s/^/# $guest: /"
-[[ $KERNEL != debug ]] || echo scan=off >/sys/kernel/debug/kmemleak
+while read -r proof; do
+	echo "# $guest: $proof"
+done < <(lab-cm proof)
+[[ -z $KMEMLEAK ]] || echo scan=off >/sys/kernel/debug/kmemleak
+fresh=$(surroundings)
+export CASE
 for file in "$queue"/*; do
-	name=${file##*/}
-	mv "$file" "/results/queue/$name.taken" 2>/dev/null || continue
-	timeout=$(<"/results/queue/$name.taken")
+	taken=/results/queue/${file##*/}.taken
+	[[ -e $file ]] && busybox mv "$file" "$taken" 2>/dev/null || continue
+	read -r name timeout CASE <"$taken"
 	# What a failed test leaves behind must not fail the next one.
 	record "$name" "$timeout" run_test "${name/.//}" "$timeout" || break
 done
 
-if ! damaged; then
+if [[ $name ]] && ! damaged; then
 	echo "closing.$guest" >"/results/closing.$guest.expected"
-	V=0 record "closing.$guest" 600 closing_checks
+	V=0 CASE='' record "closing.$guest" 600 closing_checks
 fi
 [[ -z $COVERAGE ]] || save_coverage

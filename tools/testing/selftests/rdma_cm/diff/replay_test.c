@@ -9,7 +9,7 @@
  * The environment can set WORLD, SEED (the first), COUNT (for each world) and
  * TRACE (print every step). LONG=1 runs more, and mutates lengths and fields.
  */
-// lab: alone cpus=1 timeout=600
+// lab: alone timeout=600 apart
 #include "kselftest.h"
 
 #include <err.h>

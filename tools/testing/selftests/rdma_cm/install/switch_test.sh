@@ -3,17 +3,17 @@
 # rdma-cm-switch, with our modules in updates/ beside stock. A switch takes seconds
 # on an emulated CPU, so each case starts from what the one before it left.
 #
-#	rxe_roce - roce (dummy)		and an empty namespace, "tenant"
+#	rxe0 - rxe0_net (dummy)		and an empty namespace, "tenant"
 #
-# lab: ours short
+# lab: ours short apart
 
 . "$SELFTESTS/lib/ktap.sh"
-. "$SELFTESTS/lib/topology.sh"
+. "$SELFTESTS/lib/topo.sh"
 
 tree=/lib/modules/$(uname -r)
 updates=$tree/updates
 switch=/src/scripts/rdma-cm-switch
-folder=/sys/kernel/config/rdma_cm/rxe_roce
+folder=/sys/kernel/config/rdma_cm/rxe0
 sysctls=/proc/sys/net
 
 install_ours() { install -D -m 644 -t "$updates" "$MODULES"/rdma_{cm,ucm}.ko; }
@@ -199,7 +199,7 @@ clean_up() {
 }
 
 defer clean_up
-lab-cm stock && ip netns add tenant && topo_dummy rxe roce 10.1.0.1/24 || exit
+lab-cm stock && ip netns add tenant && make_devices rxe || exit
 ktap_case "rejects an unknown argument" rejects_usage
 ktap_case "refuses when ours is not installed" refuses "not installed"
 install_ours

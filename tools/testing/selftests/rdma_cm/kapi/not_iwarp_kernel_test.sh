@@ -5,7 +5,7 @@
 #
 #	cm_kapi.ko, rping -- rdma_cm.ko -- siw, less its iWARP bit -- see soft.sh
 #
-# lab: ours
+# lab: ours reloads
 
 . "$SELFTESTS/lib/ktap.sh"
 . "$SELFTESTS/kapi/soft.sh"

@@ -3,6 +3,8 @@
  * A device that uses the IW CM without being iWARP, through raw commands.
  *
  *   client, listener or plain TCP socket -- siw0, less its iWARP bit -- 10.2.0.1
+ *
+ * lab: reloads
  */
 #include <err.h>
 

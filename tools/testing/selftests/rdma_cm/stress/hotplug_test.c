@@ -8,7 +8,7 @@
  *
  * With LONG=1 the soak makes 100,000 connections.
  *
- * lab: timeout=720
+ * lab: timeout=720 smp
  */
 #include "harness.h"
 #include "stress.h"

@@ -7,6 +7,8 @@
  *
  * The delay sweeps from nothing to past the event's measured latency. Both ends
  * are on rxe0 or siw0 of stress_topo(). storm_test.c has the other events.
+ *
+ * lab: smp
  */
 #include <limits.h>
 

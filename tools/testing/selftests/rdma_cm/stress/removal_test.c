@@ -7,6 +7,8 @@
  *
  * An open verbs file would hold up the removal by itself, so siw, which cannot
  * connect without one, has only the states before a connection.
+ *
+ * lab: smp
  */
 #include <signal.h>
 

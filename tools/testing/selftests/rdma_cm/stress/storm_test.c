@@ -6,6 +6,8 @@
  *   thread 2:  make ids in every state, and end them at odd moments
  *
  *   rxe0, siw0 of stress_topo();  rxe1 - rxe1_net (bond) - leg0, leg1  10.4.0.1
+ *
+ * lab: smp
  */
 #include "harness.h"
 #include "stress.h"

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # rdmacm's command line, completion and installation. It needs no device.
-# lab: short
+# lab: short reloads
 . "$SELFTESTS/lib/ktap.sh"
 
 SOURCE=$SELFTESTS/../../../rdma
