@@ -21,7 +21,8 @@ depmod = if test -d $(MODLIB)/kernel; then \
 		PATH=$$PATH:/sbin depmod $(if $(DESTDIR),-b $(DESTDIR)) $(notdir $(MODLIB)); fi
 
 .PHONY: modules install uninstall clean deb htmldocs lint help
-.PHONY: run shell test test-debug test-install test-graft coverage bench
+.PHONY: run shell test test-debug test-known-bugs coverage bench
+.PHONY: test-install test-graft test-toolchain test-own-code
 
 modules:
 	@test -e $(KDIR)/Makefile || { \
@@ -57,11 +58,17 @@ test:
 test-debug:
 	@$(lab) KERNEL=debug $(LAB)/run-tests
 
+# The debug kernel has no iSER, and only it shows what siw's race leaves behind.
+test-known-bugs:
+	@$(lab) KNOWN_BUGS=1 T=clients/scsi_test CASE=iSER $(LAB)/run-tests
+	@$(lab) KNOWN_BUGS=1 T=stress/race_test CASE=race.siw_request.destroy_close_migrate \
+		KERNEL=debug $(LAB)/run-tests
+
 bench:
 	@$(lab) $(LAB)/build
 	@$(lab) $(SELFTESTS)/bench/run.sh
 
-lint htmldocs coverage test-install test-graft:
+lint htmldocs coverage test-install test-graft test-toolchain test-own-code:
 	@$(lab) $(LAB)/$@
 
 deb:
@@ -69,32 +76,38 @@ deb:
 
 define HELP
 For a kernel of your own:
-  make [KDIR=dir]   build rdma_cm.ko and rdma_ucm.ko (default: running kernel)
-  make install      put them in the kernel's updates/ folder [DESTDIR=dir]
-  make uninstall    take them out again
-  make clean        remove what was built
+  make [KDIR=dir]       build rdma_cm.ko and rdma_ucm.ko (default: running kernel)
+  make install          put them in the kernel's updates/ folder [DESTDIR=dir]
+  make uninstall        take them out again
+  make clean            remove what was built
 
 In the lab, which installs scripts/lab/host-packages and fills ~/.cache/rdma-cm-ng:
-  make run          show rping and NVMe-oF on our modules
-  make shell        open a shell in that guest
-  make test         run the selftests
-  make test-debug   the same on a kernel with KASAN, lockdep, UBSAN and kmemleak
-  make test-install install, reboot and remove in a guest, as a user would
-  make test-graft   build and boot a kernel with our sources in its tree
-  make coverage     line coverage of the two modules, on the debug kernel
-  make bench        compare our modules with stock
-  make lint         checkpatch, sparse, W=1, kernel-doc, shellcheck [FILES=...]
-  make htmldocs     build the manual in build/html
-  make deb          build the DKMS and tool packages in build/deb
+  make run              show rping and NVMe-oF on our modules
+  make shell            open a shell in that guest
+  make test             run the selftests
+  make test-debug       the same on a kernel with KASAN, lockdep, UBSAN and kmemleak
+  make test-install     install, reboot and remove in a guest, as a user would
+  make test-graft       build and boot a kernel with our sources in its tree
+  make test-toolchain   build and boot with gendwarfksyms, clang's LTO, and on arm64
+  make test-own-code    run the commands of the manual's "Test your own code"
+  make test-known-bugs  run the cases that a known bug of another module can fail
+  make coverage         line coverage of the two modules, on the debug kernel
+  make bench            compare our modules with stock
+  make lint             checkpatch, sparse, W=1, kernel-doc, shellcheck [FILES=...]
+  make htmldocs         build the manual in build/html
+  make deb              build the DKMS and tool packages in build/deb
 
 Settings for make test; run and shell take CM and KERNEL, and bench KERNEL:
-  CM=stock          use the kernel's own modules
-  KERNEL=6.1        or 6.12 (default) or 7.3
-  T=dir/name_test   only these tests: names, folders or patterns
-  CASE=name         only this case of a test
-  LONG=1, SHORT=1   add the slow cases; run the short suite only
-  JOBS=n            guests and compilers at a time (default: one for each CPU)
-  V=1               show the output of every test
+  CM=stock              use the kernel's own modules
+  KERNEL=6.1            or 6.12 (default), 7.3, or the path of a built kernel tree
+  T=dir/name_test       only these tests: names, folders or patterns
+  CASE=name             only this case of a test
+  LONG=1, SHORT=1       add the slow cases; run the short suite only
+  SAMPLE=1              run only a sample of each folder
+  CLOCK=real            give every test two CPUs, and no clock that skips idle time
+  PLAIN=1               leave siw unpatched, and TCP's TIME_WAIT on
+  JOBS=n                guests and compilers at a time (default: one for each CPU)
+  V=1                   show the output of every test
 endef
 
 help:

@@ -37,6 +37,9 @@ describe_machine() {
 
 	cmdline+=" random.trust_cpu=on cryptomgr.notests no_timer_check tsc=reliable nokaslr"
 	cmdline+=" hung_task_panic=1 maxcpus=1 log_buf_len=4M sysrq_always_enabled"
+	# These cost an emulated CPU much, and no test needs them.
+	[[ $icount || -z $emulated ]] || cmdline+=" init_on_alloc=0 transparent_hugepage=never \
+psi=0 norandmaps randomize_kstack_offset=0 lsm=capability"
 	cmdline+=" $mitigations$append${peer_cm:+ PAIR=1}${layer:+ PACKAGES=/dev/vdc}"
 	[[ -z $persist ]] || cmdline+=" STATE=/dev/vd${letters[${#disks[@]} + 1]}"
 	machine=("${cpu[@]}" -smp "$cpus" -m "$mem" -kernel "$KCACHE/vmlinuz" -append "$cmdline"

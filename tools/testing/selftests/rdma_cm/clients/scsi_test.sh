@@ -52,6 +52,8 @@ iser() {
 	local env="env LD_PRELOAD=$SELFTESTS/clients/target_first.so"
 	local -x TARGET_FIRST=$tpg/dynamic_sessions
 
+	[[ ${KNOWN_BUGS:-} ]] ||
+		{ skip "a logout can crash ib_isert; KNOWN_BUGS=1 runs it"; return; }
 	need iscsi_target_mod ib_isert ib_iser || return
 	mkdir -p /run/lock
 	echo "InitiatorName=$IQN.host" >/tmp/initiator

@@ -182,8 +182,8 @@ RACE(siw_disconnected) {{ SIW, EV_DISCONNECTED, set_established, do_hang_up }};
 TEST_F(race, destroy_close_migrate)
 {
 	if (variant->kind.iw && variant->kind.event == EV_CONNECT_REQUEST &&
-	    !strcmp(getenv("KERNEL") ?: "", "debug"))
-		SKIP(return, "on stock too, siw leaks here and draws a lockdep report");
+	    !getenv("KNOWN_BUGS"))
+		SKIP(return, "siw leaks and can deadlock here; KNOWN_BUGS=1 runs it");
 	sweep(&variant->kind);
 }
 
