@@ -131,23 +131,28 @@ int rdma_set_ib_path(struct rdma_cm_id *cm_id, struct sa_path_rec *path_rec)
 }
 EXPORT_SYMBOL(rdma_set_ib_path);
 
-/* Only an active id's route leads from us to a listener. It no longer changes. */
-static bool cma_has_route(struct cma_id *id)
+/*
+ * Only an active id's route leads from us to a listener. The route no longer changes,
+ * but a connect can still move the port, so the addresses are copied under the lock.
+ */
+static bool cma_route_ends(struct cma_id *id, union cma_addr *src, union cma_addr *dst)
 {
 	bool found;
 
 	mutex_lock(&id->lock);
 	found = id->state == RDMA_CM_S_ROUTE_RESOLVED ||
 		(cma_is_live(id) && cma_test(id, CMA_F_ACTIVE));
+	*src = *cma_src(id);
+	*dst = *cma_dst(id);
 	mutex_unlock(&id->lock);
 	return found;
 }
 
-static int cma_path_copy(struct cma_id *id, struct cma_id *from)
+static int cma_path_copy(struct cma_id *id, struct cma_id *from, union cma_addr *src,
+			 const union cma_addr *dst)
 {
 	struct cma_source source = { .port = from->port, .addr = *cma_link_addr(from) };
 	const struct rdma_route *route = &from->pub.route;
-	union cma_addr src = *cma_src(from);
 	int err;
 
 	if (!cma_may_use(id, source.port))
@@ -159,8 +164,8 @@ static int cma_path_copy(struct cma_id *id, struct cma_id *from)
 	cma_device_get(source.port->owner);
 	if (source.addr.sgid_attr)
 		rdma_hold_gid_attr(source.addr.sgid_attr);
-	cma_addr_set_port(&src, 0);
-	err = cma_bind_source(id, &src, cma_dst(from), &source);
+	cma_addr_set_port(src, 0);
+	err = cma_bind_source(id, src, dst, &source);
 	if (err) {
 		cma_path_free(id);
 		return err;
@@ -191,14 +196,15 @@ static int cma_path_copy(struct cma_id *id, struct cma_id *from)
 int rdma_copy_route(struct rdma_cm_id *cm_id, struct rdma_cm_id *from)
 {
 	struct cma_id *id = to_cma_id(cm_id), *model = to_cma_id(from);
+	union cma_addr src, dst;
 	int err;
 
 	if (cm_id->ps != from->ps || !net_eq(cma_id_net(id), cma_id_net(model)) ||
-	    !cma_has_route(model))
+	    !cma_route_ends(model, &src, &dst))
 		return -EINVAL;
 
 	mutex_lock(&id->lock);
-	err = cma_check(id, CMA_I_COPY_ROUTE) ?: cma_path_copy(id, model);
+	err = cma_check(id, CMA_I_COPY_ROUTE) ?: cma_path_copy(id, model, &src, &dst);
 	mutex_unlock(&id->lock);
 	return err;
 }
