@@ -5,7 +5,7 @@
 #
 #	rxe0 - rxe0_net (dummy)		and an empty namespace, "tenant"
 #
-# lab: ours short apart
+# lab: ours short apart sample=folder
 
 . "$SELFTESTS/lib/ktap.sh"
 . "$SELFTESTS/lib/topo.sh"
@@ -170,6 +170,42 @@ leaves_when_uninstalled() {
 	rm "$updates"/rdma_{cm,ucm}.ko && $switch stock && is_loaded stock && install_ours
 }
 
+# Another file is in the place of the loaded ib_core's, and ours has gone with the old kernel.
+refuses_after_an_upgrade() {
+	local core=$tree/kernel/drivers/infiniband/core status
+	switches_to ours && rm "$updates"/rdma_{cm,ucm}.ko && mv "$core/ib_core.ko" /tmp &&
+		cp "$core/iw_cm.ko" "$core/ib_core.ko" && fails stock "reboot first" && is_loaded ours
+	status=$?
+	mv /tmp/ib_core.ko "$core" && install_ours && return "$status"
+}
+
+# With no file to fall back to, what did load must stay.
+keeps_half_of_stock() {
+	local ucm=$tree/kernel/drivers/infiniband/core/rdma_ucm.ko status
+	switches_to ours && rm "$updates"/rdma_{cm,ucm}.ko && cp "$ucm" /tmp &&
+		sed -i 's/ mod_unload / mod_spoilt /' "$ucm" && ! $switch stock &&
+		expect_eq "$($switch status)" stock
+	status=$?
+	mv /tmp/rdma_ucm.ko "$ucm" && install_ours && return "$status"
+}
+
+# The kernel's clients can connect as soon as rdma_cm is there.
+restores_sysctls_early() {
+	local status
+	mkdir -p /tmp/watcher
+	cat >/tmp/watcher/insmod <<-END
+		#!/bin/sh
+		cat $sysctls/rdma_cm/keepalive_ms >/tmp/watcher/seen 2>&1
+		exec $(command -v insmod) \$1
+	END
+	chmod +x /tmp/watcher/insmod
+	switches_to stock && PATH=/tmp/watcher:$PATH switches_to ours &&
+		expect_eq "$(</tmp/watcher/seen)" 5000
+	status=$?
+	rm -r /tmp/watcher
+	return "$status"
+}
+
 survives_many_autoloads() {
 	local kind status=0
 	rm -f /tmp/stop
@@ -219,8 +255,11 @@ if [[ ${LONG:-} ]]; then
 	ktap_case "gives a new namespace no old settings" forgets_a_namespace
 	ktap_case "keeps the sysctls of a namespace without a name" keeps_a_process_namespace
 	ktap_case "keeps the TOS when configfs is not mounted" keeps_tos_without_a_mount
+	ktap_case "restores the sysctls before rdma_ucm loads" restores_sysctls_early
 	ktap_case "mends a mixed pair" mends_a_mixed_pair
 	ktap_case "goes to stock after ours is uninstalled" leaves_when_uninstalled
+	ktap_case "refuses after the kernel is upgraded in place" refuses_after_an_upgrade
+	ktap_case "keeps stock's rdma_cm when there is no way back" keeps_half_of_stock
 	ktap_case "six switches under random autoloads" survives_many_autoloads
 	ktap_case "loads when no CM is loaded" from_nothing
 fi
