@@ -5,7 +5,7 @@
  *   rxe0, siw0 and a plain netdev on dummies
  *   rxe1 - veth 10.4.0.1 ---- 10.4.0.2      siw1 - veth 10.5.0.1 ---- 10.5.0.2
  *
- * lab: short
+ * lab: short sample
  */
 #include "../lib/transports.h"
 

@@ -4,7 +4,7 @@
  *
  *   rxe0 - dummy 10.1.0.1      siw0 - dummy 10.2.0.1
  *
- * lab: short
+ * lab: short sample
  */
 #include "../lib/transports.h"
 

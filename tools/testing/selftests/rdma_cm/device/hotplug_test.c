@@ -4,6 +4,8 @@
  *
  *   hot (rxe or siw, added by each test) - veth 10.6.0.1 ---- nobody
  *   rxe0 - dummy 10.1.0.1      siw0 - dummy 10.2.0.1
+ *
+ * lab: sample
  */
 #include "../lib/transports.h"
 #include "../lib/states.h"

@@ -6,10 +6,10 @@
  *
  *   rxe | siw | ibsim by GID | ibsim with IPoIB | rxe + siw + ibsim
  *
- * The environment can set WORLD, SEED (the first), COUNT (for each world) and
- * TRACE (print every step). LONG=1 runs more, and mutates lengths and fields.
+ * The environment can set WORLD or CASE, SEED (the first), COUNT (for each world)
+ * and TRACE (print every step). LONG=1 runs more, and mutates lengths and fields.
  */
-// lab: alone timeout=600 apart
+// lab: alone timeout=600 apart sample=mixed
 #include "kselftest.h"
 
 #include <err.h>
@@ -69,11 +69,14 @@ static void test_world(const struct world *world, const char *cm)
 			 "%s: %s agrees with stock\n", world->name, cm);
 }
 
+static const char *wanted_world(void)
+{
+	return getenv("WORLD") ?: getenv("CASE") ?: "";
+}
+
 static bool chosen(const struct world *world)
 {
-	const char *name = getenv("WORLD");
-
-	return !name || !*name || !strcmp(name, world->name);
+	return !*wanted_world() || !strcmp(wanted_world(), world->name);
 }
 
 int main(void)
@@ -88,7 +91,7 @@ int main(void)
 	for (const struct world *world = worlds; world->name; world++)
 		count += chosen(world);
 	if (!count)
-		errx(1, "there is no world '%s'", getenv("WORLD"));
+		errx(1, "there is no world '%s'", wanted_world());
 
 	ksft_print_header();
 	ksft_set_plan(count);

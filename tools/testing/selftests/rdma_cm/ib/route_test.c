@@ -4,6 +4,8 @@
  *
  *   ibsim0/1 -+- ibsim1/1
  *             SA
+ *
+ * lab: sample
  */
 #include "fabric.h"
 

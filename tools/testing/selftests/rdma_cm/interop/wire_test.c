@@ -2,7 +2,7 @@
 /*
  * The protocol, against a stock peer in both roles. The topology is in pair.h.
  *
- * lab: peer timeout=900
+ * lab: peer timeout=900 sample=private_data
  */
 #include "fixture.h"
 

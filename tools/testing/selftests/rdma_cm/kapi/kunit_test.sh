@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The KUnit suites in rdma_cm.ko ran when it was loaded; this reports their cases.
 #
-# lab: ours kernels=debug
+# lab: ours kernels=debug sample
 
 . "$SELFTESTS/lib/ktap.sh"
 

@@ -4,7 +4,7 @@
 #
 #	cm_kapi.ko (both ends) -- rdma_cm.ko -- rxe -- the netdevs in soft.sh
 #
-# lab: short
+# lab: short sample
 
 . "$SELFTESTS/lib/ktap.sh"
 . "$SELFTESTS/kapi/soft.sh"

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # launch.sh without the lab's environment. "make test-graft" tries the installed tests.
+# lab: sample
 . "$SELFTESTS/lib/ktap.sh"
 . "$SELFTESTS/lib/topo.sh"
 

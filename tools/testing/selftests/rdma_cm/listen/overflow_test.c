@@ -4,6 +4,8 @@
  * backlog_test.c shows what happens without one.
  *
  *   rxe0 - dummy 10.1.0.1      siw0 - dummy 10.2.0.1
+ *
+ * lab: sample
  */
 #include "../lib/transports.h"
 #include "held.h"

@@ -5,7 +5,7 @@
 #	rping -c --+-- rxe0 or siw0
 #	rping -s --+
 #
-# lab: short
+# lab: short sample
 
 . "$SELFTESTS/lib/ktap.sh"
 . "$SELFTESTS/lib/topo.sh"

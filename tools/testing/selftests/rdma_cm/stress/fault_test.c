@@ -8,7 +8,7 @@
  *
  * The scenarios are in scenario.c. Leaks are left to kmemleak.
  *
- * lab: ours kernels=debug
+ * lab: ours kernels=debug sample
  */
 #include <err.h>
 #include <limits.h>

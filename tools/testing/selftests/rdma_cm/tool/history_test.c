@@ -4,7 +4,7 @@
  *
  *   rxe0 - rxe0_net  10.1.0.1
  *
- * lab: ours
+ * lab: ours sample
  */
 #include "harness.h"
 

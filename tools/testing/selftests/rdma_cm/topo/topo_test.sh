@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The topo program: what it prints, and that it leaves nothing after an error.
+# lab: sample
 . "$SELFTESTS/lib/ktap.sh"
 
 machine() { echo /sys/class/{infiniband,net}/* /sys/module/ibsi[m]; }

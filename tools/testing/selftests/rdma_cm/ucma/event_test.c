@@ -3,6 +3,8 @@
  * The event queue of a file: order, blocking, accounting, backlog and migration.
  *
  *   rxe0 - dummy 10.1.0.1      siw0 - dummy 10.2.0.1
+ *
+ * lab: sample
  */
 #include "../lib/transports.h"
 

@@ -3,6 +3,8 @@
  * Sizes and ranges of the RDMA_OPTION_EXT options and their sysctls, and the RNR timer.
  *
  *   rxe0 - dummy 10.1.0.1      siw0 - dummy 10.2.0.1
+ *
+ * lab: sample
  */
 #include "ext.h"
 

@@ -3,7 +3,7 @@
 # The kernel's own tools/testing/selftests/rdma, unmodified. Each script makes
 # its own namespaces, veth pairs and rxe devices.
 #
-# lab: short alone kernels=7.3 timeout=600
+# lab: short alone kernels=7.3 timeout=600 sample
 
 . "$SELFTESTS/lib/ktap.sh"
 
