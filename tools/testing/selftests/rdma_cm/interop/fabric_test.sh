@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The devices of "scripts/lab/vm --fabric" work at once, between two guests.
 # lab-fabric has the topology.
-# lab: peer
+# lab: peer alone
 . "$SELFTESTS/lib/ktap.sh"
 . "$SELFTESTS/lib/programs.sh"
 
