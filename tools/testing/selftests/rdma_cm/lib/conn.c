@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "conn.h"
 
@@ -65,20 +66,25 @@ union addr addr_at(const char *host, struct cm_id listener)
 	return addr_ip(host, addr_port(ucma_src(listener)));
 }
 
+static __u32 *last_qpn;
+
 /*
- * ib_cm refuses a QP number that is still in time-wait, perhaps from another
- * process. The clock is ahead of every earlier one: none takes 64 a millisecond.
+ * ib_cm refuses a QP number that is in use or in time-wait. So a program's processes
+ * share one counter, and it starts ahead of every earlier program's: none takes 64
+ * numbers a millisecond.
  */
+static void __attribute__((constructor)) start_qpns(void)
+{
+	last_qpn = mmap(NULL, sizeof(*last_qpn), PROT_READ | PROT_WRITE,
+			MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (last_qpn == MAP_FAILED)
+		err(1, "mmap");
+	*last_qpn = now_ms() * 64;
+}
+
 __u32 fake_qpn(void)
 {
-	static __u32 last;
-	static pid_t owner;
-
-	if (owner != getpid()) {
-		owner = getpid();
-		last = now_ms() * 64;
-	}
-	return 0x10000 + __atomic_add_fetch(&last, 1, __ATOMIC_RELAXED) % 0xfe0000;
+	return 0x10000 + __atomic_add_fetch(last_qpn, 1, __ATOMIC_RELAXED) % 0xfe0000;
 }
 
 /* An id whose device has gone passes for one with a path: its next command says so. */
