@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # librdmacm's own programs, unmodified. The topology is in topo.h.
+# lab: smp
 # shellcheck source=tools/testing/selftests/rdma_cm/lib/ktap.sh
 . "$SELFTESTS/lib/ktap.sh"
 # shellcheck source=tools/testing/selftests/rdma_cm/clients/common.sh

@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # perftest, libfabric and UCX, unmodified, each connecting through the RDMA CM.
-# The topology is in topo.h.
+# The topology is in topo.h. Both ends poll, so each needs a CPU.
+# lab: smp
 # shellcheck source=tools/testing/selftests/rdma_cm/lib/ktap.sh
 . "$SELFTESTS/lib/ktap.sh"
 # shellcheck source=tools/testing/selftests/rdma_cm/clients/common.sh
