@@ -67,6 +67,7 @@ surroundings() (
 		read -r value <"$file"
 		echo "$file:$value"
 	done
+	[[ -z $PEER_CM ]] || peer 'echo on the peer: /sys/class/{infiniband,net}/*/'
 	[[ $CM != ours ]] || exec rdmacm ids
 )
 
@@ -85,7 +86,7 @@ run_test() {
 	after=$(surroundings)
 	[[ $after != "$fresh" ]] || return $status
 	diff <(echo "$fresh") <(echo "$after") | sed -n 's/^</# not restored:/p; s/^>/# left behind:/p'
-	return 1
+	return $((status == 0 || status == 4 ? 1 : status))
 }
 
 reloads() {

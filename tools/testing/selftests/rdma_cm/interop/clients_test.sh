@@ -76,7 +76,7 @@ not_iwarp() {
 		insmod "$MODULES/cm_not_iwarp.ko" device=siw0 && lab-cm ours || return
 	there prepare siw && topo add siw0 siw eth0 && ping_pong there here && ping_pong here there
 	status=$?
-	topo del siw0 && rmmod cm_not_iwarp && return "$status"
+	there topo del siw0 && topo del siw0 && rmmod cm_not_iwarp && return "$status"
 }
 
 need_modules nvmet-rdma nvme-rdma

@@ -2,6 +2,7 @@
 #include <err.h>
 #include <limits.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -101,6 +102,10 @@ void pair_begin(void)
 		if (connect(control, &addr.sa, addr_size(addr)))
 			err(1, "control connection");
 	} else {
+		struct pollfd waits[] = { { control_listener, POLLIN }, { fileno(peer_output) } };
+
+		if (poll(waits, 2, -1) < 0 || !waits[0].revents)
+			errx(1, "the program has ended on the peer");
 		control = accept4(control_listener, NULL, NULL, SOCK_CLOEXEC);
 		if (control < 0)
 			err(1, "control connection");
