@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034,SC2154
 # For run-tests: which tests there are, and what their "lab:" lines ask for.
 
 declare -A settings

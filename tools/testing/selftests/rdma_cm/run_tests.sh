@@ -127,7 +127,8 @@ fresh=$(surroundings)
 export CASE
 for file in "$queue"/*; do
 	taken=/results/queue/${file##*/}.taken
-	[[ -e $file ]] && busybox mv "$file" "$taken" 2>/dev/null || continue
+	[[ -e $file ]] || continue
+	busybox mv "$file" "$taken" 2>/dev/null || continue
 	read -r name timeout CASE <"$taken"
 	# What a failed test leaves behind must not fail the next one.
 	record "$name" "$timeout" run_test "${name/.//}" "$timeout" || break

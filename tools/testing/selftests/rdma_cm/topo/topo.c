@@ -29,7 +29,7 @@ static __noreturn void usage(void)
 	exit(2);
 }
 
-static unsigned int number(const char *text, unsigned int max)
+static unsigned int parse_number(const char *text, unsigned int max)
 {
 	char *end;
 	unsigned long value = strtoul(text, &end, 10);
@@ -105,7 +105,7 @@ static void up(int argc, char **argv)
 		if (option == 'l')
 			link = optarg;
 		else if (option == 'n')
-			host = number(optarg, 2);
+			host = parse_number(optarg, 2);
 		else
 			usage();
 	}
@@ -178,9 +178,9 @@ int main(int argc, char **argv)
 		topo_rdma_add(argv[2], argv[3], argv[4]);
 		wait_active(argv[2]);
 	} else if (!strcmp(command, "veth") && argc == 4) {
-		topo_veth(argv[2], number(argv[3], 255));
+		topo_veth(argv[2], parse_number(argv[3], 255));
 	} else if (!strcmp(command, "address") && argc == 4) {
-		topo_address(argv[2], number(argv[3], 255));
+		topo_address(argv[2], parse_number(argv[3], 255));
 	} else if (!strcmp(command, "del") && argc > 2) {
 		del_all(argv + 2);
 	} else {
