@@ -79,8 +79,12 @@ save_when_ready() {
 		((SECONDS < deadline)) && echo || return
 		sleep 0.2
 	done
-	printf '%s\n' "migrate_set_parameter max-bandwidth 100G" "migrate \"file:$1.new\"" \
-		"info migrate"
+	printf '%s\n' "migrate_set_parameter max-bandwidth 100G" "migrate \"file:$1.new\""
+	# That command can return while the devices are still being saved.
+	until grep -qE 'tatus:.*(completed|failed)' "$1.log"; do
+		((SECONDS < deadline)) && echo "info migrate" || return
+		sleep 0.2
+	done
 }
 
 make_template() {
