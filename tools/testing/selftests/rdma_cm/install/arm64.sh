@@ -46,7 +46,7 @@ loads_client() { modprobe nvme-rdma && [[ -e /sys/module/rdma_cm/holders/nvme_rd
 unloads() { rmmod nvme_rdma && wait_for 60 rmmod rdma_ucm && rmmod rdma_cm; }
 
 busybox mkdir -p /busybox /proc /sys /dev /tmp
-busybox --install -s /busybox
+/usr/bin/busybox --install -s /busybox
 mount -t proc proc /proc
 mount -t sysfs sysfs /sys
 mount -t devtmpfs dev /dev
