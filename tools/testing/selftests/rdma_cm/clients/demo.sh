@@ -9,7 +9,7 @@
 # shellcheck source=tools/testing/selftests/rdma_cm/clients/nvme.sh
 . "$SELFTESTS/clients/nvme.sh"
 
-summary=() failed=0
+summary=() failed=0 fabrics=()
 
 # step TITLE COMMAND...
 step() {
@@ -26,7 +26,7 @@ show() {
 }
 
 devices() {
-	make_devices rxe siw && show rdma link
+	make_devices "${fabrics[@]}" && show rdma link
 }
 
 ping_over() {
@@ -69,11 +69,20 @@ right_modules() {
 	lab-cm proof && [[ $(lab-cm which) == "$CM" ]]
 }
 
+# A user's own kernel may have only one of the drivers.
+for fabric in rxe siw; do
+	if modprobe -qn "${fabric/rxe/rdma_rxe}"; then
+		fabrics+=("$fabric")
+	else
+		summary+=("skip   $fabric: this kernel has no such driver")
+	fi
+done
 step "software RoCE (rxe) and iWARP (siw) devices" devices
-step "rping over rxe" ping_over rxe
-step "rping over siw" ping_over siw
-step "NVMe-oF write and verified read over rxe" storage rxe
-step "NVMe-oF write and verified read over siw" storage siw
+((!failed)) || exit 1
+for fabric in "${fabrics[@]}"; do
+	step "rping over $fabric" ping_over "$fabric"
+	step "NVMe-oF write and verified read over $fabric" storage "$fabric"
+done
 if [[ $CM == ours ]]; then
 	step "a failure, explained" explain
 fi
