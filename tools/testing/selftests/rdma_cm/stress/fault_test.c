@@ -24,7 +24,7 @@
 #define SHALLOW		6	/* frames: the allocator, a helper and its caller */
 #define DEEP		32
 
-#define SET(name, value) MUST(file_write(FAILSLAB name, "%lu", (unsigned long)(value)))
+#define SET(name, value) MUST_SUCCEED(file_write(FAILSLAB name, "%lu", (unsigned long)(value)))
 
 /* Sets failslab's range @which, "require" or "reject", to the code of @module. */
 static void set_range(const char *which, const char *module)
@@ -35,8 +35,8 @@ static void set_range(const char *which, const char *module)
 
 	if (!start || !size)
 		errx(1, "cannot find the text of %s", module);
-	MUST(run("cd %2$s && echo %3$lu >%1$s-start && echo %4$lu >%1$s-end", which, FAILSLAB,
-		 start, start + atol(size)));
+	MUST_SUCCEED(run("cd %2$s && echo %3$lu >%1$s-start && echo %4$lu >%1$s-end", which,
+			 FAILSLAB, start, start + atol(size)));
 }
 
 /* Limits failures to stacks with a function of @module in their top @depth frames. */
@@ -65,10 +65,10 @@ static bool fail_in_this_thread(const struct scenario *scenario, unsigned int nt
 	bool failed;
 
 	fault_injected = failed_in_this_thread;
-	MUST(file_write(FAIL_NTH, "%u", nth));
+	MUST_SUCCEED(file_write(FAIL_NTH, "%u", nth));
 	scenario->run();
 	failed = fault_injected();
-	MUST(file_write(FAIL_NTH, "0"));
+	MUST_SUCCEED(file_write(FAIL_NTH, "0"));
 	return failed;
 }
 
@@ -106,8 +106,8 @@ static void sweep(bool (*inject)(const struct scenario *scenario, unsigned int n
 		fflush(stdout);
 		total += nth - 1;
 	}
-	MUST(!total);
-	MUST(!no_ids_left());
+	MUST_SUCCEED(!total);
+	MUST_SUCCEED(!no_ids_left());
 }
 
 FIXTURE(fault) {};
@@ -146,8 +146,8 @@ TEST_F(fault, in_rdma_ucm)
 static void build(void)
 {
 	/* fail-nth also counts these, unless a filter that matches nothing keeps them out. */
-	MUST(run("cd /sys/kernel/debug && echo 0 | tee %s >/dev/null",
-		 "fail_*/require-end fail_*/stacktrace-depth"));
+	MUST_SUCCEED(run("cd /sys/kernel/debug && echo 0 | tee %s >/dev/null",
+			 "fail_*/require-end fail_*/stacktrace-depth"));
 	/* iw_cm makes one allocation for each request that a listener may hold. */
 	topo_sysctl("/proc/sys/net/rdma_ucm/max_overflow", 1);
 	stress_topo();

@@ -41,8 +41,8 @@ static struct cm_id wildcard_listener(void)
 	do {
 		ret = ucma_bind(id, addr_ip("0.0.0.0", 2000 + serial++ % 20000));
 	} while (ret == -EADDRNOTAVAIL);
-	MUST(ret);
-	MUST(ucma_listen(id, 1));
+	MUST_SUCCEED(ret);
+	MUST_SUCCEED(ucma_listen(id, 1));
 	return id;
 }
 

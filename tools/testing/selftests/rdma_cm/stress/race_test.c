@@ -72,8 +72,8 @@ static long measure_latency(const struct race_kind *kind)
 
 		set_scene(&r, kind);
 		start = now_us();
-		MUST(kind->trigger(&r.scene));
-		MUST(ucma_next(r.scene.victim->fd, NULL) != kind->event);
+		MUST_SUCCEED(kind->trigger(&r.scene));
+		MUST_SUCCEED(ucma_next(r.scene.victim->fd, NULL) != kind->event);
 		if (now_us() - start < best)
 			best = now_us() - start;
 		clear_scene(&r.scene);
@@ -86,19 +86,19 @@ static void check_migrated(struct racer *r, struct cm_id moved, int reported)
 {
 	struct cm_id *victim = r->scene.victim, old = *victim;
 
-	MUST(reported - r->scene.fetched);
+	MUST_SUCCEED(reported - r->scene.fetched);
 	if (r->triggered) {
 		/* The trigger was the victim's own command, and came too late for the old file. */
-		MUST(r->triggered != -EINVAL);
+		MUST_SUCCEED(r->triggered != -EINVAL);
 		*victim = moved;
-		MUST(r->kind->trigger(&r->scene));
+		MUST_SUCCEED(r->kind->trigger(&r->scene));
 		*victim = old;
 	}
 	/* Stock does not wake the new file, so look again and again. */
-	MUST(!WAIT_FOR(ucma_pending(moved.fd, 0)));
-	MUST(ucma_next(moved.fd, NULL) != r->kind->event);
-	MUST(ucma_pending(old.fd, 0));
-	MUST(ucma_destroy(moved) - reported - 1);
+	MUST_SUCCEED(!WAIT_FOR(ucma_pending(moved.fd, 0)));
+	MUST_SUCCEED(ucma_next(moved.fd, NULL) != r->kind->event);
+	MUST_SUCCEED(ucma_pending(old.fd, 0));
+	MUST_SUCCEED(ucma_destroy(moved) - reported - 1);
 	close(moved.fd);
 }
 
@@ -113,7 +113,7 @@ static void race_once(const struct race_kind *kind, enum action action, long del
 	victim = *r.scene.victim;
 	r.fetch_from = action == DESTROY ? victim.fd : 0;
 	pthread_barrier_init(&r.start, NULL, 2);
-	MUST(pthread_create(&thread, NULL, trigger_and_fetch, &r));
+	MUST_SUCCEED(pthread_create(&thread, NULL, trigger_and_fetch, &r));
 	pthread_barrier_wait(&r.start);
 	if (delay_us)
 		usleep(delay_us);
@@ -121,18 +121,19 @@ static void race_once(const struct race_kind *kind, enum action action, long del
 	if (action == DESTROY)
 		reported = ucma_destroy(victim);
 	else if (action == CLOSE)
-		MUST(dup2(spare, victim.fd) < 0);	/* closes it, but keeps the number taken */
+		/* Closes it, but keeps the number taken. */
+		MUST_SUCCEED(dup2(spare, victim.fd) < 0);
 	else
 		reported = ucma_migrate(&victim, spare);
 	r.over = true;
-	MUST(pthread_join(thread, NULL));
+	MUST_SUCCEED(pthread_join(thread, NULL));
 
 	if (action == MIGRATE) {
 		check_migrated(&r, victim, reported);
 	} else {
 		/* librdmacm would wait for ever if this count were too high. */
-		MUST(action == DESTROY && reported != r.scene.fetched);
-		MUST(ucma_pending(victim.fd, 0));
+		MUST_SUCCEED(action == DESTROY && reported != r.scene.fetched);
+		MUST_SUCCEED(ucma_pending(victim.fd, 0));
 		close(spare);
 	}
 	clear_scene(&r.scene);
@@ -146,7 +147,7 @@ static void sweep(const struct race_kind *kind)
 	for (enum action action = 0; action < NR_ACTIONS; action++)
 		for (unsigned int i = 0; i < count; i++)
 			race_once(kind, action, latency * 3 / 2 * i / count);
-	MUST(!no_ids_left());
+	MUST_SUCCEED(!no_ids_left());
 }
 
 FIXTURE(race) {};
@@ -197,18 +198,18 @@ TEST(both_ends_give_up)
 	for (unsigned int i = 0; i < count; i++) {
 		struct conn conn = { .client = ucma_new(RDMA_PS_TCP) };
 
-		MUST(resolve_route(conn.client, NO_ADDR, addr_at(RXE_IP4, listener)));
+		MUST_SUCCEED(resolve_route(conn.client, NO_ADDR, addr_at(RXE_IP4, listener)));
 		start = now_us();
-		MUST(ucma_connect(conn.client, ucma_param(fake_qpn(), NULL, 0)));
-		MUST(conn_take(&conn, listener));
+		MUST_SUCCEED(ucma_connect(conn.client, ucma_param(fake_qpn(), NULL, 0)));
+		MUST_SUCCEED(conn_take(&conn, listener));
 		if (now_us() - start < latency)
 			latency = now_us() - start;
 
 		start = now_us();
-		MUST(ucma_destroy(conn.client) != 2);
+		MUST_SUCCEED(ucma_destroy(conn.client) != 2);
 		while (now_us() - start < latency * (i % 100) / 100)
 			;
-		MUST(ucma_destroy(conn.server));
+		MUST_SUCCEED(ucma_destroy(conn.server));
 		close(conn.client.fd);
 	}
 	close(listener.fd);

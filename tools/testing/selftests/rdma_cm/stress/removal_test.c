@@ -48,12 +48,12 @@ static void check_removed(struct cm_id id)
 	while (ucma_wait(id.fd, &event, 0) >= 0) {
 		if (event.id != id.handle)
 			continue;
-		MUST(removals);
+		MUST_SUCCEED(removals);
 		removals += event.event == EV_DEVICE_REMOVAL;
 	}
-	MUST(removals != 1);
-	MUST(ucma_listen(id, 1) != -ENXIO);
-	MUST(ucma_destroy(id) < 0);
+	MUST_SUCCEED(removals != 1);
+	MUST_SUCCEED(ucma_listen(id, 1) != -ENXIO);
+	MUST_SUCCEED(ucma_destroy(id) < 0);
 }
 
 static void own_ids(bool iw)
@@ -63,14 +63,14 @@ static void own_ids(bool iw)
 	const char *ip = iw ? SIW_IP4 : RXE_IP4;
 	struct conn conn = {};
 
-	MUST(ucma_listen(wildcard, 1));
+	MUST_SUCCEED(ucma_listen(wildcard, 1));
 	for (size_t i = 0; i < ARRAY_SIZE(states); i++) {
 		if (iw && states[i].needs_ib_cm)
 			continue;
 		scenes[i] = (struct scene){ .ip = ip, .silent = iw ? SIW_SILENT : RXE_SILENT };
 		states[i].set(&scenes[i]);
 		if (states[i].then)
-			MUST(states[i].then(&scenes[i]));
+			MUST_SUCCEED(states[i].then(&scenes[i]));
 	}
 	raise(SIGSTOP);
 
@@ -78,12 +78,13 @@ static void own_ids(bool iw)
 		check_removed(scenes[i].conn.client);
 		check_removed(scenes[i].listener);
 		if (scenes[i].conn.server.fd)
-			MUST(ucma_destroy(scenes[i].conn.server) < 0);
+			MUST_SUCCEED(ucma_destroy(scenes[i].conn.server) < 0);
 	}
-	MUST(ucma_pending(idle.fd, 0) || ucma_pending(wildcard.fd, 0));
+	MUST_SUCCEED(ucma_pending(idle.fd, 0) || ucma_pending(wildcard.fd, 0));
 	conn.client = idle;
-	MUST(!iw && !WAIT_FOR(topo_has_gid("rxe0", ip)));
-	MUST(conn_open(&conn, wildcard, NO_ADDR, addr_ip(ip, addr_port(ucma_src(wildcard)))));
+	MUST_SUCCEED(!iw && !WAIT_FOR(topo_has_gid("rxe0", ip)));
+	MUST_SUCCEED(conn_open(&conn, wildcard, NO_ADDR,
+			       addr_ip(ip, addr_port(ucma_src(wildcard)))));
 	_exit(0);
 }
 
@@ -94,12 +95,12 @@ static void remove_under_stopped_owner(char *device)
 
 	if (!owner)
 		own_ids(device[0] == 's');
-	MUST(waitpid(owner, &status, WUNTRACED) != owner || !WIFSTOPPED(status));
+	MUST_SUCCEED(waitpid(owner, &status, WUNTRACED) != owner || !WIFSTOPPED(status));
 	replug(device);
-	MUST(kill(owner, SIGCONT));
-	MUST(waitpid(owner, &status, 0) != owner);
-	MUST(status);
-	MUST(!no_ids_left());
+	MUST_SUCCEED(kill(owner, SIGCONT));
+	MUST_SUCCEED(waitpid(owner, &status, 0) != owner);
+	MUST_SUCCEED(status);
+	MUST_SUCCEED(!no_ids_left());
 }
 
 TEST(rxe)

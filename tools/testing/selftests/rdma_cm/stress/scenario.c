@@ -26,7 +26,7 @@ bool (*fault_injected)(void);
 		if (__ret >= 0 || !fault_injected())		\
 			break;					\
 	}							\
-	MUST(__ret < 0 ? __ret : 0);				\
+	MUST_SUCCEED(__ret < 0 ? __ret : 0);				\
 })
 
 /* Whether the step succeeded. After the fault it may fail, but not silently. */
@@ -58,7 +58,7 @@ struct cm_id create_id(__u16 ps)
 static void route(struct cm_id id, union addr dst)
 {
 	if (!ENDS(resolve_addr(id, NO_ADDR, dst)))
-		MUST(resolve_addr(id, NO_ADDR, dst));
+		MUST_SUCCEED(resolve_addr(id, NO_ADDR, dst));
 	TWICE(ucma_resolve_route(id, SA_TIMEOUT_MS) ?:
 	      expect_event(id.fd, EV_ROUTE_RESOLVED, NULL));
 }
@@ -100,7 +100,7 @@ static void connection(union addr local, const char *ip)
 		if (ucma_wait(conn.server.fd, NULL, 5000) == EV_DISCONNECTED)
 			ENDS(ucma_disconnect(conn.server));
 		else
-			MUST(!fault_injected());
+			MUST_SUCCEED(!fault_injected());
 		ENDS(expect_event(conn.client.fd, EV_DISCONNECTED, NULL));
 	}
 	finish(&conn, listener);
@@ -165,7 +165,7 @@ static void timeout(void)
 	TWICE(ucma_set_u32(id, RDMA_OPTION_EXT, RDMA_OPTION_EXT_CONNECT_TIMEOUT, 20));
 	route(id, addr_ip(RXE_MUTE, 1));
 	TWICE(ucma_connect(id, ucma_param(qpn, NULL, 0)));
-	MUST(ucma_next(id.fd, NULL) != EV_UNREACHABLE);
+	MUST_SUCCEED(ucma_next(id.fd, NULL) != EV_UNREACHABLE);
 	close(id.fd);
 }
 
@@ -187,7 +187,7 @@ static void held_request(void)
 static void configfs(void)
 {
 	TWICE(mkdir(CONFIGFS_DIR, 0755));
-	MUST(rmdir(CONFIGFS_DIR));
+	MUST_SUCCEED(rmdir(CONFIGFS_DIR));
 }
 
 static void tool(void)
@@ -200,7 +200,7 @@ static void silent_neighbour(void)
 	struct cm_id id = create_id(RDMA_PS_TCP);
 
 	TWICE(ucma_resolve_addr(id, NO_ADDR, addr_ip(RXE_SILENT, 1), 20));
-	MUST(ucma_next(id.fd, NULL) != EV_ADDR_ERROR);
+	MUST_SUCCEED(ucma_next(id.fd, NULL) != EV_ADDR_ERROR);
 	close(id.fd);
 }
 
@@ -213,7 +213,7 @@ static void new_mac(void)
 	route(id, addr_ip(RXE_MUTE, 1));
 	TWICE(ucma_connect(id, ucma_param(qpn, NULL, 0)));
 	set_neighbour(2);
-	MUST(ucma_next(id.fd, NULL) != EV_UNREACHABLE);
+	MUST_SUCCEED(ucma_next(id.fd, NULL) != EV_UNREACHABLE);
 	close(id.fd);
 }
 
@@ -226,7 +226,7 @@ static void hotplug(void)
 	plug("siw1");
 	bound = ENDS(ucma_bind(id, addr_ip("10.4.0.1", 0)));
 	topo_rdma_del("siw1");
-	MUST(bound && ucma_next(id.fd, NULL) != EV_DEVICE_REMOVAL);
+	MUST_SUCCEED(bound && ucma_next(id.fd, NULL) != EV_DEVICE_REMOVAL);
 	close(id.fd);
 	close(wildcard.fd);
 }

@@ -4,7 +4,7 @@
 static void bound(struct scene *s, __u16 ps)
 {
 	s->conn.client = ucma_new(ps);
-	MUST(ucma_bind(s->conn.client, addr_ip(s->ip, 0)));
+	MUST_SUCCEED(ucma_bind(s->conn.client, addr_ip(s->ip, 0)));
 	s->victim = &s->conn.client;
 }
 
@@ -21,7 +21,7 @@ void set_bound_ud(struct scene *s)
 void set_resolved(struct scene *s)
 {
 	set_bound(s);
-	MUST(resolve_addr(s->conn.client, NO_ADDR, addr_ip(s->ip, 1)));
+	MUST_SUCCEED(resolve_addr(s->conn.client, NO_ADDR, addr_ip(s->ip, 1)));
 	s->fetched = 1;
 }
 
@@ -29,7 +29,7 @@ void set_routed_ud(struct scene *s)
 {
 	set_bound_ud(s);
 	s->server = addr_ip(s->ip, 1);
-	MUST(resolve_route(s->conn.client, NO_ADDR, s->server));
+	MUST_SUCCEED(resolve_route(s->conn.client, NO_ADDR, s->server));
 	s->param = ucma_param(fake_qpn(), NULL, 0);
 	s->fetched = 2;
 }
@@ -38,11 +38,11 @@ void set_listening(struct scene *s)
 {
 	set_bound(s);
 	/* This shortens the IB CM's time-wait. */
-	MUST(ucma_set_u8(s->conn.client, RDMA_OPTION_ID, RDMA_OPTION_ID_ACK_TIMEOUT, 8));
+	MUST_SUCCEED(ucma_set_u8(s->conn.client, RDMA_OPTION_ID, RDMA_OPTION_ID_ACK_TIMEOUT, 8));
 	s->listener = ucma_new(RDMA_PS_TCP);
-	MUST(listen_on(s->listener, addr_ip(s->ip, 0), 1));
+	MUST_SUCCEED(listen_on(s->listener, addr_ip(s->ip, 0), 1));
 	s->server = ucma_src(s->listener);
-	MUST(resolve_route(s->conn.client, NO_ADDR, s->server));
+	MUST_SUCCEED(resolve_route(s->conn.client, NO_ADDR, s->server));
 	s->param = ucma_param(conn_client_qpn(&s->conn), NULL, 0);
 	s->victim = &s->listener;
 }
@@ -50,8 +50,8 @@ void set_listening(struct scene *s)
 void set_requested(struct scene *s)
 {
 	set_listening(s);
-	MUST(ucma_connect(s->conn.client, s->param));
-	MUST(conn_take(&s->conn, s->listener));
+	MUST_SUCCEED(ucma_connect(s->conn.client, s->param));
+	MUST_SUCCEED(conn_take(&s->conn, s->listener));
 	s->param = ucma_param(conn_server_qpn(&s->conn), NULL, 0);
 	s->victim = &s->conn.client;
 	s->fetched = 2;
@@ -60,8 +60,8 @@ void set_requested(struct scene *s)
 void set_replied(struct scene *s)
 {
 	set_requested(s);
-	MUST(ucma_accept(s->conn.server, s->param));
-	MUST(expect_event(s->conn.client.fd, EV_CONNECT_RESPONSE, NULL));
+	MUST_SUCCEED(ucma_accept(s->conn.server, s->param));
+	MUST_SUCCEED(expect_event(s->conn.client.fd, EV_CONNECT_RESPONSE, NULL));
 	s->victim = &s->conn.server;
 	s->fetched = 0;
 }
@@ -69,15 +69,15 @@ void set_replied(struct scene *s)
 void set_established(struct scene *s)
 {
 	set_requested(s);
-	MUST(conn_accept(&s->conn));
+	MUST_SUCCEED(conn_accept(&s->conn));
 	s->fetched = 3;
 }
 
 void set_disconnected(struct scene *s)
 {
 	set_established(s);
-	MUST(ucma_disconnect(s->conn.server));
-	MUST(expect_event(s->conn.client.fd, EV_DISCONNECTED, NULL));
+	MUST_SUCCEED(ucma_disconnect(s->conn.server));
+	MUST_SUCCEED(expect_event(s->conn.client.fd, EV_DISCONNECTED, NULL));
 	s->fetched = 4;
 }
 

@@ -58,26 +58,26 @@ static void end_id(struct storm *storm, struct cm_id id, enum action action)
 		return;
 	}
 	if (action == DESTROY) {
-		MUST(ucma_destroy(id) < 0);
-		MUST(ucma_pending(id.fd, 0));
+		MUST_SUCCEED(ucma_destroy(id) < 0);
+		MUST_SUCCEED(ucma_pending(id.fd, 0));
 		close(id.fd);
 		return;
 	}
 
 	reported = ucma_migrate(&id, ucma_open());
 	if (reported == -ENXIO) {
-		MUST(storm->event != EV_DEVICE_REMOVAL);
+		MUST_SUCCEED(storm->event != EV_DEVICE_REMOVAL);
 		reported = -1;
 	} else {
-		MUST(reported < 0);
-		MUST(ucma_pending(old, 0));
+		MUST_SUCCEED(reported < 0);
+		MUST_SUCCEED(ucma_pending(old, 0));
 	}
 	while (fetched < 100 && (event = ucma_wait(id.fd, NULL, 0)) >= 0) {
 		storm->seen += event == storm->event;
 		fetched++;
 	}
 	total = ucma_destroy(id);
-	MUST(reported < 0 ? total < fetched : total != reported + fetched);
+	MUST_SUCCEED(reported < 0 ? total < fetched : total != reported + fetched);
 	close(id.fd);
 	if (old != id.fd)
 		close(old);
@@ -106,8 +106,8 @@ static void weather(struct storm storm, void (*step)(void *), void *arg, unsigne
 	printf("# %u steps, %u ids, %u events fetched\n", loop.steps, n, storm.seen);
 	for (n = 0; n < CROWD; n++)
 		close(crowd[n].fd);
-	MUST(!storm.seen);
-	MUST(!no_ids_left());
+	MUST_SUCCEED(!storm.seen);
+	MUST_SUCCEED(!no_ids_left());
 }
 
 TEST(device_removal_on_rxe)
@@ -124,7 +124,8 @@ static void fail_over(void *unused)
 {
 	static unsigned int count;
 
-	MUST(file_write("/sys/class/net/rxe1_net/bonding/active_slave", "leg%u", ++count % 2));
+	MUST_SUCCEED(file_write("/sys/class/net/rxe1_net/bonding/active_slave", "leg%u",
+				++count % 2));
 	usleep(20000);
 }
 

@@ -81,18 +81,18 @@ static void *loop_thread(void *arg)
 void loop_start(struct loop *loop, void (*step)(void *arg), void *arg)
 {
 	*loop = (struct loop){ .step = step, .arg = arg };
-	MUST(pthread_create(&loop->thread, NULL, loop_thread, loop));
+	MUST_SUCCEED(pthread_create(&loop->thread, NULL, loop_thread, loop));
 }
 
 void loop_stop(struct loop *loop)
 {
 	loop->stop = true;
-	MUST(pthread_join(loop->thread, NULL));
+	MUST_SUCCEED(pthread_join(loop->thread, NULL));
 }
 
 void plug(const char *name)
 {
-	MUST(run("exec rdma link add %1$s type %1$.3s netdev %1$s_net", name));
+	MUST_SUCCEED(run("exec rdma link add %1$s type %1$.3s netdev %1$s_net", name));
 }
 
 void replug(void *name)

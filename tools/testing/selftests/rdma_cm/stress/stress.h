@@ -23,7 +23,7 @@ void stress_topo(void);
 void set_neighbour(unsigned int serial);
 
 /* Ends the test case unless @ret is 0; unlike ASSERT, works in any thread. */
-#define MUST(ret) must(ret, #ret, __FILE__, __LINE__)
+#define MUST_SUCCEED(ret) must(ret, #ret, __FILE__, __LINE__)
 void must(long ret, const char *what, const char *file, int line);
 
 /* @count, or twenty times that with LONG=1. */
