@@ -20,7 +20,10 @@ enum rdma_cm_genl_cmd {
 	RDMA_CM_CMD_FAILURE_GET,
 	/* Do: COUNTER, REASON_COUNT and HISTOGRAM nests. */
 	RDMA_CM_CMD_STATS_GET,
-	/* To the monitor group: an id changed state. It names no process. */
+	/*
+	 * To the monitor group: an id changed state. It names no process. A
+	 * datagram can hold several, and is at most a page long.
+	 */
 	RDMA_CM_CMD_STATE_NTF,
 };
 

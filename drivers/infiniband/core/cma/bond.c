@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Telling the ids on a bond that a failover has changed its address. */
-#include "core.h"
+#include "base/id.h"
+#include "base/port.h"
+#include "bond.h"
 
 static bool cma_has_old_mac(struct cma_id *id, const struct net_device *bond)
 {

@@ -4,8 +4,12 @@
  * directories know only a name, so neither outlasts or holds up the other.
  */
 #include <linux/configfs.h>
+#include <linux/nsproxy.h>
 
-#include "core.h"
+#include "base/port.h"
+#include "compat/private.h"
+#include "configfs.h"
+#include "select.h"
 
 struct cma_port_dir {
 	struct config_group group;
@@ -19,11 +23,19 @@ struct cma_device_dir {
 	struct cma_port_dir ports[];
 };
 
+/* Held, or NULL. Where two namespaces have a device of this name, it is the caller's. */
+static struct cma_device *cma_dir_device(const char *name)
+{
+	struct cma_device *dev = cma_device_by_name(current->nsproxy->net_ns, name);
+
+	return dev ? dev : cma_device_by_name(NULL, name);
+}
+
 /* Returns the port with its device held, or NULL. */
 static struct cma_port *cma_dir_port(struct config_item *item)
 {
 	struct cma_port_dir *dir = container_of(item, struct cma_port_dir, group.cg_item);
-	struct cma_device *dev = cma_device_by_name(config_item_name(&dir->parent->group.cg_item));
+	struct cma_device *dev = cma_dir_device(config_item_name(&dir->parent->group.cg_item));
 
 	if (dev && dir->index < dev->nr_ports)
 		return &dev->ports[dir->index];
@@ -110,7 +122,7 @@ static const struct config_item_type cma_device_type = {
 
 static struct config_group *cma_device_dir_make(struct config_group *root, const char *name)
 {
-	struct cma_device *dev = cma_device_by_name(name);
+	struct cma_device *dev = cma_dir_device(name);
 	struct cma_device_dir *dir;
 	char number[12];
 	u32 i;

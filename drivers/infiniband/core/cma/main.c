@@ -2,7 +2,20 @@
 /* The RDMA connection manager: loading and unloading. */
 #include <linux/module.h>
 
-#include "core.h"
+#include "addr/neigh.h"
+#include "addr/portspace.h"
+#include "base/account.h"
+#include "base/id.h"
+#include "base/netns.h"
+#include "base/workqueue.h"
+#include "bond.h"
+#include "configfs.h"
+#include "diag/counters.h"
+#include "diag/history.h"
+#include "diag/monitor.h"
+#include "diag/netlink.h"
+#include "hotplug.h"
+#include "link/sa.h"
 
 /* Each part may use those before it, until its own exit has returned. */
 static const struct {
@@ -12,8 +25,11 @@ static const struct {
 	{ cma_id_init, cma_id_exit },
 	{ cma_ps_init, cma_ps_exit },
 	{ cma_netns_init, cma_netns_exit },
+	{ cma_counters_init, cma_counters_exit },
+	{ cma_history_init, cma_history_exit },
 	{ cma_netlink_init, cma_netlink_exit },
-	{ cma_event_init, cma_event_exit },
+	{ cma_workqueues_init, cma_workqueues_exit },
+	{ cma_monitor_init, cma_monitor_exit },
 	{ cma_neigh_init, cma_neigh_exit },
 	{ cma_sa_init, cma_sa_exit },
 	{ cma_bond_init, cma_bond_exit },
@@ -32,6 +48,7 @@ static int __init cma_init(void)
 	unsigned int i;
 	int err;
 
+	cma_limits_reset();
 	for (i = 0; i < ARRAY_SIZE(cma_parts); i++) {
 		err = cma_parts[i].init();
 		if (err) {

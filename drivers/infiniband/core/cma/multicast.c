@@ -1,30 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Multicast memberships. The link backends do the joining. */
-#include "core.h"
-#include "user.h"
-
-/* Protects every id's list of memberships with an event due, and what is due on each. */
-static DEFINE_SPINLOCK(cma_group_lock);
-
-/* For link backends, in any context, until their leave has returned. */
-void cma_group_report(struct cma_group *group, int status, const struct ib_sa_mcmember_rec *rec)
-{
-	unsigned long flags;
-
-	spin_lock_irqsave(&cma_group_lock, flags);
-	if (status) {
-		group->error_due = status;
-	} else {
-		group->join_due = true;
-		group->rec = *rec;
-	}
-	/* Only while the membership is listed: not before its join returns, nor after leave. */
-	if (group->listed && list_empty(&group->ready_node)) {
-		list_add_tail(&group->ready_node, &group->id->groups_ready);
-		cma_post(group->id, CMA_W_MULTICAST);
-	}
-	spin_unlock_irqrestore(&cma_group_lock, flags);
-}
+/* Joining and leaving multicast groups, and their events. The links do the joining. */
+#include "addr/qkey.h"
+#include "base/account.h"
+#include "base/group.h"
+#include "base/id.h"
+#include "base/link.h"
+#include "base/owner.h"
+#include "base/sockaddr.h"
+#include "deliver.h"
+#include "diag/explain.h"
+#include "group.h"
+#include "multicast.h"
+#include "state.h"
 
 static int cma_group_describe(struct cma_group *group, struct ib_sa_mcmember_rec *rec,
 			      struct rdma_ud_param *ud)
@@ -46,15 +33,15 @@ static int cma_group_describe(struct cma_group *group, struct ib_sa_mcmember_rec
 	return err;
 }
 
-/* The handler's verdict does not count for these events. */
+/* As on stock, a handler cannot destroy the id by returning non-zero for these events. */
 static void cma_group_deliver(struct cma_group *group, int status, struct ib_sa_mcmember_rec *rec)
 {
 	struct rdma_cm_event event = { .param.ud.private_data = group->context };
 
-	event.status = status ?: cma_group_describe(group, rec, &event.param.ud);
+	event.status = status ? status : cma_group_describe(group, rec, &event.param.ud);
 	event.event = event.status ? RDMA_CM_EVENT_MULTICAST_ERROR : RDMA_CM_EVENT_MULTICAST_JOIN;
 	if (event.status)
-		cma_fail(group->id, RDMA_CM_R_MULTICAST_JOIN, event.status, .dst = &group->addr);
+		cma_explain(group->id, RDMA_CM_R_MULTICAST_JOIN, event.status, .dst = &group->addr);
 	cma_deliver(group->id, &event);
 	rdma_destroy_ah_attr(&event.param.ud.ah_attr);
 }
@@ -68,39 +55,8 @@ void cma_group_progress(struct cma_id *id)
 
 	lockdep_assert_held(&id->handler_lock);
 
-	spin_lock_irq(&cma_group_lock);
-	while ((group = list_first_entry_or_null(&id->groups_ready, struct cma_group,
-						 ready_node))) {
-		rec = group->rec;
-		status = group->join_due ? 0 : group->error_due;
-		if (status)
-			group->error_due = 0;
-		group->join_due = false;
-		if (!group->error_due)
-			list_del_init(&group->ready_node);
-		spin_unlock_irq(&cma_group_lock);
+	while ((group = cma_group_next_due(id, &status, &rec)))
 		cma_group_deliver(group, status, &rec);
-		spin_lock_irq(&cma_group_lock);
-	}
-	spin_unlock_irq(&cma_group_lock);
-}
-
-static void cma_group_publish(struct cma_group *group)
-{
-	struct cma_id *id = group->id;
-
-	cma_call_begin(id);
-	mutex_lock(&id->lock);
-	list_add(&group->node, &id->groups);
-	spin_lock_irq(&cma_group_lock);
-	group->listed = true;
-	if (group->join_due || group->error_due) {
-		list_add_tail(&group->ready_node, &id->groups_ready);
-		cma_post(id, CMA_W_MULTICAST);
-	}
-	spin_unlock_irq(&cma_group_lock);
-	mutex_unlock(&id->lock);
-	cma_call_end(id);
 }
 
 static int cma_group_check(struct cma_id *id)
@@ -108,13 +64,59 @@ static int cma_group_check(struct cma_id *id)
 	int err;
 
 	mutex_lock(&id->lock);
-	err = cma_check(id, CMA_I_JOIN);
+	err = cma_check(id, CMA_IN_JOIN);
 	if (!err && (!id->port || id->pub.qp || id->pub.qp_type != IB_QPT_UD))
-		err = cma_fail(id, RDMA_CM_R_MULTICAST_JOIN, -EINVAL);
+		err = cma_explain(id, RDMA_CM_R_MULTICAST_JOIN, -EINVAL);
 	else if (!err && !id->port->link->join)
-		err = cma_fail(id, RDMA_CM_R_MULTICAST_JOIN, -ENOSYS);
+		err = cma_explain(id, RDMA_CM_R_MULTICAST_JOIN, -ENOSYS);
 	mutex_unlock(&id->lock);
 	return err;
+}
+
+/* Returns the membership, which is not linked yet, or an error. */
+static struct cma_group *cma_group_create(struct cma_id *id, const struct sockaddr *addr,
+					  u8 join_state, void *context)
+{
+	struct cma_group *group = kzalloc(sizeof(*group), cma_gfp(&id->owner));
+	int err;
+
+	if (!group)
+		return ERR_PTR(cma_explain(id, RDMA_CM_R_NO_MEMORY, -ENOMEM));
+	group->id = id;
+	INIT_LIST_HEAD(&group->ready_node);
+	cma_addr_copy(&group->addr, addr);
+	group->context = context;
+	group->join_state = join_state;
+
+	err = id->port->link->join(group);
+	if (!err)
+		return group;
+	cma_explain(id, RDMA_CM_R_MULTICAST_JOIN, err, .dst = &group->addr);
+	kfree(group);
+	return ERR_PTR(err);
+}
+
+/* Only a caller that holds the handler lock may use the membership that this returns. */
+struct cma_group *cma_join(struct cma_id *id, const struct sockaddr *addr, u8 join_state,
+			   void *context)
+{
+	struct cma_group *group;
+	int err = cma_group_check(id);
+
+	if (err)
+		return ERR_PTR(err);
+	if (!cma_account_charge(id->owner.account, CMA_USE_MEMBERSHIPS, 1))
+		return ERR_PTR(cma_explain(id, RDMA_CM_R_MEMBERSHIP_LIMIT, -ENOBUFS,
+					   .value = READ_ONCE(cma_limits.memberships)));
+	group = cma_group_create(id, addr, join_state, context);
+	if (IS_ERR(group)) {
+		cma_account_add(id->owner.account, CMA_USE_MEMBERSHIPS, -1);
+		return group;
+	}
+	cma_id_get(id);
+	cma_group_link(group);
+	cma_id_put(id);
+	return group;
 }
 
 /**
@@ -129,85 +131,9 @@ static int cma_group_check(struct cma_id *id)
 int rdma_join_multicast(struct rdma_cm_id *cm_id, struct sockaddr *addr, u8 join_state,
 			void *context)
 {
-	struct cma_id *id = to_cma_id(cm_id);
-	struct cma_group *group;
-	int err = cma_group_check(id);
-
-	if (err)
-		return err;
-	group = kzalloc(sizeof(*group), id->owner.pid ? CMA_GFP_USER : GFP_KERNEL);
-	if (!group)
-		return cma_fail(id, RDMA_CM_R_NO_MEMORY, -ENOMEM);
-	group->id = id;
-	INIT_LIST_HEAD(&group->ready_node);
-	cma_addr_copy(&group->addr, addr);
-	group->context = context;
-	group->join_state = join_state;
-
-	err = id->port->link->join(group);
-	if (err) {
-		cma_fail(id, RDMA_CM_R_MULTICAST_JOIN, err, .dst = &group->addr);
-		kfree(group);
-		return err;
-	}
-	cma_group_publish(group);
-	return 0;
+	return PTR_ERR_OR_ZERO(cma_join(to_cma_id(cm_id), addr, join_state, context));
 }
 EXPORT_SYMBOL(rdma_join_multicast);
-
-static bool cma_group_is(const struct cma_group *group, const struct sockaddr *addr, void *context)
-{
-	if (addr)
-		return group->addr.sa.sa_family == addr->sa_family &&
-		       !memcmp(&group->addr, addr, rdma_addr_size(addr));
-	return !context || group->context == context;
-}
-
-/* The newest membership with @addr, else with @context, else any. */
-static struct cma_group *cma_group_take(struct cma_id *id, const struct sockaddr *addr,
-					void *context)
-{
-	struct cma_group *group, *found = NULL;
-
-	mutex_lock(&id->lock);
-	list_for_each_entry(group, &id->groups, node) {
-		if (!cma_group_is(group, addr, context))
-			continue;
-		list_del(&group->node);
-		spin_lock_irq(&cma_group_lock);
-		group->listed = false;
-		list_del_init(&group->ready_node);
-		spin_unlock_irq(&cma_group_lock);
-		found = group;
-		break;
-	}
-	mutex_unlock(&id->lock);
-	return found;
-}
-
-static void cma_group_free(struct cma_group *group)
-{
-	group->id->port->link->leave(group);
-	kfree(group);
-}
-
-void cma_group_leave(struct cma_id *id, const struct sockaddr *addr, void *context)
-{
-	struct cma_group *group;
-
-	mutex_lock(&id->handler_lock);
-	group = cma_group_take(id, addr, context);
-	mutex_unlock(&id->handler_lock);
-	if (group)
-		cma_group_free(group);
-}
-
-/* For teardown, when nothing else changes the list. */
-void cma_group_leave_all(struct cma_id *id)
-{
-	while (!list_empty(&id->groups))
-		cma_group_free(cma_group_take(id, NULL, NULL));
-}
 
 /**
  * rdma_leave_multicast() - leave a multicast group
@@ -218,6 +144,17 @@ void cma_group_leave_all(struct cma_id *id)
  */
 void rdma_leave_multicast(struct rdma_cm_id *cm_id, struct sockaddr *addr)
 {
-	cma_group_leave(to_cma_id(cm_id), addr, NULL);
+	struct cma_id *id = to_cma_id(cm_id);
+	struct cma_group *group;
+	union cma_addr key;
+
+	cma_addr_copy(&key, addr);
+	mutex_lock(&id->handler_lock);
+	group = cma_group_find(id, &key);
+	if (group)
+		cma_group_unlink(group);
+	mutex_unlock(&id->handler_lock);
+	if (group)
+		cma_group_free(group);
 }
 EXPORT_SYMBOL(rdma_leave_multicast);

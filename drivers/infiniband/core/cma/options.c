@@ -1,6 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Setting an id's options. */
-#include "core.h"
+#include "base/id.h"
+#include "base/netns.h"
+#include "base/port.h"
+#include "conn/conn.h"
+#include "conn/keepalive.h"
+#include "conn/state.h"
+#include "select.h"
+#include "state.h"
 
 #define CMA_RNR_TIMER_MAX	31
 
@@ -74,9 +81,9 @@ EXPORT_SYMBOL(rdma_set_min_rnr_timer);
 int rdma_set_reuseaddr(struct rdma_cm_id *cm_id, int reuse)
 {
 	struct cma_id *id = to_cma_id(cm_id);
-	enum rdma_cm_id_state state = cma_state(id);
+	enum cma_id_state state = cma_state(id);
 
-	if (reuse ? state == RDMA_CM_S_LISTEN : state != RDMA_CM_S_IDLE)
+	if (reuse ? state == CMA_ID_LISTEN : state != CMA_ID_IDLE)
 		return -EINVAL;
 	assign_bit(CMA_F_REUSEADDR, &id->flags, reuse);
 	return 0;
@@ -95,9 +102,9 @@ EXPORT_SYMBOL(rdma_set_reuseaddr);
 int rdma_set_afonly(struct rdma_cm_id *cm_id, int afonly)
 {
 	struct cma_id *id = to_cma_id(cm_id);
-	enum rdma_cm_id_state state = cma_state(id);
+	enum cma_id_state state = cma_state(id);
 
-	if (state != RDMA_CM_S_IDLE && state != RDMA_CM_S_BOUND)
+	if (state != CMA_ID_IDLE && state != CMA_ID_BOUND)
 		return -EINVAL;
 	set_bit(CMA_F_AFONLY_SET, &id->flags);
 	assign_bit(CMA_F_AFONLY, &id->flags, afonly);
@@ -121,7 +128,7 @@ int rdma_set_qp_type(struct rdma_cm_id *cm_id, enum ib_qp_type qp_type)
 		return -EINVAL;
 
 	mutex_lock(&id->lock);
-	err = cma_check(id, CMA_I_BIND);
+	err = cma_check(id, CMA_IN_BIND);
 	if (!err)
 		cm_id->qp_type = qp_type;
 	mutex_unlock(&id->lock);
@@ -157,7 +164,7 @@ int rdma_restrict_device(struct rdma_cm_id *cm_id, struct ib_device *device, u32
 	cma_device_put(port->owner);
 
 	mutex_lock(&id->lock);
-	err = cma_check(id, CMA_I_BIND);
+	err = cma_check(id, CMA_IN_BIND);
 	if (!err) {
 		id->only_device = device->index;
 		id->only_port = port_num;
@@ -178,17 +185,89 @@ EXPORT_SYMBOL_GPL(rdma_restrict_device);
 int rdma_restrict_node_type(struct rdma_cm_id *cm_id, u8 node_type)
 {
 	struct cma_id *id = to_cma_id(cm_id);
-	int err = 0;
+	int err = 0, kind = cma_kind_of_node(node_type);
 
-	if (!cma_node_type_is_valid(node_type))
-		return -EINVAL;
+	if (kind < 0)
+		return kind;
 
 	mutex_lock(&id->lock);
-	if (cma_check(id, CMA_I_BIND))
+	if (cma_check(id, CMA_IN_BIND))
 		err = -EALREADY;
 	else
-		id->only_node_type = node_type;
+		id->only_kind = kind;
 	mutex_unlock(&id->lock);
 	return err;
 }
 EXPORT_SYMBOL(rdma_restrict_node_type);
+
+/**
+ * rdma_set_connect_timeout() - bound the waits for a peer's answer
+ * @cm_id: the id; a listener passes the value on to its children
+ * @timeout_ms: up to RDMA_EXT_WAIT_MAX_MS; 0 keeps the transport's own timers
+ *
+ * A later connect, or accept on the IB CM, that is unanswered for this long ends in one
+ * UNREACHABLE, and a disconnect in DISCONNECTED, both with -ETIMEDOUT.
+ *
+ * Return: 0 or -EINVAL.
+ */
+int rdma_set_connect_timeout(struct rdma_cm_id *cm_id, u32 timeout_ms)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+
+	if (timeout_ms > RDMA_EXT_WAIT_MAX_MS)
+		return -EINVAL;
+	mutex_lock(&id->lock);
+	WRITE_ONCE(id->connect_timeout, timeout_ms);
+	set_bit(CMA_F_TIMEOUT_SET, &id->flags);
+	mutex_unlock(&id->lock);
+	return 0;
+}
+EXPORT_SYMBOL_GPL(rdma_set_connect_timeout);
+
+/* A connection that has spoken already takes the new time at once; any other when it speaks. */
+static int cma_retime_keepalive(struct cma_id *id, u32 time_ms)
+{
+	struct cma_conn *conn = id->conn;
+	int err;
+
+	if (id->state != CMA_ID_CONNECTION || cma_conn_state_is_over(conn->state))
+		return 0;
+	if (!time_ms) {
+		cma_watch_stop(&conn->watch);
+		return 0;
+	}
+	err = cma_watch_prepare(&conn->watch, id, time_ms);
+	if (!err && cma_conn_state_is_up(conn->state))
+		cma_watch_run(&conn->watch, false);
+	return err;
+}
+
+/**
+ * rdma_set_keepalive() - have a dead link or peer reported
+ * @cm_id: the id, connected or not; a listener passes the value on to its children
+ * @time_ms: RDMA_EXT_KEEPALIVE_MIN_MS to RDMA_EXT_WAIT_MAX_MS; 0 is off
+ *
+ * An established connection whose link has been down, or whose peer's host has been
+ * silent, for this long gets DISCONNECTED with -ETIMEDOUT. The peer needs no support
+ * for it. UD ids have no connection to lose.
+ *
+ * Return: 0, -EINVAL or -ENOMEM.
+ */
+int rdma_set_keepalive(struct rdma_cm_id *cm_id, u32 time_ms)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+	int err;
+
+	if (!cma_keepalive_is_valid(time_ms))
+		return -EINVAL;
+
+	cma_id_get(id);
+	mutex_lock(&id->lock);
+	err = cma_retime_keepalive(id, time_ms);
+	if (!err)
+		WRITE_ONCE(id->keepalive, time_ms);
+	mutex_unlock(&id->lock);
+	cma_id_put(id);
+	return err;
+}
+EXPORT_SYMBOL_GPL(rdma_set_keepalive);

@@ -1,39 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The id's QP: making it, and moving it through its states. */
-#include "core.h"
-#include "trace.h"
-
-/* The Q_Key of the port space. Does not sleep. */
-int cma_qkey_default(struct cma_id *id)
-{
-	struct ib_sa_mcmember_rec broadcast;
-	union ib_gid mgid;
-	int err;
-
-	if (id->pub.ps == RDMA_PS_UDP || id->pub.ps == RDMA_PS_IB)
-		WRITE_ONCE(id->qkey, RDMA_UDP_QKEY);
-	if (id->pub.ps != RDMA_PS_IPOIB)
-		return 0;
-	if (id->port->link->needs_netdev)
-		return -EINVAL;
-
-	ib_addr_get_mgid(cma_link_addr(id), &mgid);
-	err = ib_sa_get_mcmember_rec(id->pub.device, id->pub.port_num, &mgid, &broadcast);
-	if (!err)
-		WRITE_ONCE(id->qkey, be32_to_cpu(broadcast.qkey));
-	return err;
-}
-
-/* An id has one Q_Key, since its QP has. */
-int cma_qkey_set(struct cma_id *id, u32 qkey)
-{
-	u32 old = READ_ONCE(id->qkey);
-
-	if (!qkey || (old && old != qkey))
-		return cma_fail(id, RDMA_CM_R_QKEY_MISMATCH, -EINVAL);
-	WRITE_ONCE(id->qkey, qkey);
-	return 0;
-}
+#include "addr/qkey.h"
+#include "base/id.h"
+#include "base/link.h"
+#include "base/proto.h"
+#include "diag/explain.h"
+#include "diag/trace.h"
+#include "info.h"
+#include "qp.h"
 
 /**
  * rdma_init_qp_attr() - the attributes for moving a QP of the client's own
@@ -48,14 +22,21 @@ int cma_qkey_set(struct cma_id *id, u32 qkey)
 int rdma_init_qp_attr(struct rdma_cm_id *cm_id, struct ib_qp_attr *qp_attr, int *qp_attr_mask)
 {
 	struct cma_id *id = to_cma_id(cm_id);
+	/* Pairs with cma_attach(). */
+	struct cma_qp_facts facts = { .port = smp_load_acquire(&id->port), .psn = id->psn };
 	int err;
 
-	/* Pairs with cma_attach(). */
-	if (!smp_load_acquire(&id->port))
+	if (!facts.port)
 		return -EINVAL;
+	err = id->proto->is_datagram ? cma_qkey_default(id) : 0;
+	if (err)
+		return err;
+	facts.qkey = READ_ONCE(id->qkey);
+	facts.pkey = facts.port->link->pkey(id);
 
 	rcu_read_lock();
-	err = id->conn->qp_attr(id, READ_ONCE(id->lower), qp_attr, qp_attr_mask);
+	facts.lower = cma_id_lower(id);
+	err = id->proto->qp_attr(&facts, qp_attr, qp_attr_mask);
 	rcu_read_unlock();
 	if (err)
 		return err;
@@ -84,8 +65,9 @@ static int cma_qp_step(struct cma_id *id, struct ib_qp *qp, enum ib_qp_state sta
 		attr.max_dest_rd_atomic = param->responder_resources;
 		attr.max_rd_atomic = param->initiator_depth;
 	}
-	err = err ?: ib_modify_qp(qp, &attr, mask);
-	return err ? cma_fail(id, RDMA_CM_R_QP_SETUP, err, .value = state) : 0;
+	if (!err)
+		err = ib_modify_qp(qp, &attr, mask);
+	return err ? cma_explain(id, RDMA_CM_R_QP_SETUP, err, .value = state) : 0;
 }
 
 static int cma_qp_walk(struct cma_id *id, struct ib_qp *qp, enum ib_qp_state last,
@@ -144,7 +126,7 @@ int rdma_create_qp(struct rdma_cm_id *cm_id, struct ib_pd *pd, struct ib_qp_init
 	}
 	if (IS_ERR(qp)) {
 		trace_cm_qp_create(id, qp_init_attr, PTR_ERR(qp));
-		return cma_fail(id, RDMA_CM_R_QP_SETUP, PTR_ERR(qp), .value = IB_QPS_RESET);
+		return cma_explain(id, RDMA_CM_R_QP_SETUP, PTR_ERR(qp), .value = IB_QPS_RESET);
 	}
 
 	mutex_lock(&id->lock);

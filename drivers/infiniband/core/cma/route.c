@@ -1,283 +1,152 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Asking the IP stack. Nothing is cached here, so no answer outlives a change. All
- * addresses are plain IPv4 or IPv6.
- */
-#include <net/addrconf.h>
-#include <net/ip6_route.h>
-#include <net/ip_fib.h>
-#include <net/route.h>
+/* Resolving a route: the three ways in which an id gets its path. */
+#include "addr/attach.h"
+#include "addr/claim.h"
+#include "base/id.h"
+#include "base/link.h"
+#include "base/path.h"
+#include "base/port.h"
+#include "base/sockaddr.h"
+#include "conn/conn.h"
+#include "diag/counters.h"
+#include "diag/explain.h"
+#include "state.h"
 
-#include "core.h"
-
-struct cma_hop {
-	struct dst_entry *dst;
-	int hop_limit;
-	bool local;
-	bool gateway;
-};
-
-static int cma_hop_ipv4(struct net *net, union cma_addr *src, const union cma_addr *dst, int oif,
-			struct cma_hop *hop)
-{
-	struct flowi4 flow = {
-		.flowi4_oif = oif,
-		.saddr = src->in.sin_addr.s_addr,
-		.daddr = dst->in.sin_addr.s_addr,
-	};
-	struct rtable *rt = ip_route_output_key(net, &flow);
-
-	if (IS_ERR(rt))
-		return PTR_ERR(rt);
-	src->in.sin_addr.s_addr = flow.saddr;
-	hop->dst = &rt->dst;
-	hop->hop_limit = ip4_dst_hoplimit(&rt->dst);
-	hop->local = rt->rt_type == RTN_LOCAL;
-	hop->gateway = rt->rt_uses_gateway;
-	return 0;
-}
-
-static int cma_hop_ipv6(struct net *net, union cma_addr *src, const union cma_addr *dst, int oif,
-			struct cma_hop *hop)
-{
-	struct flowi6 flow = {
-		.flowi6_oif = oif,
-		.saddr = src->in6.sin6_addr,
-		.daddr = dst->in6.sin6_addr,
-	};
-	u32 flags;
-
-	if (!ipv6_mod_enabled())
-		return -EADDRNOTAVAIL;
-	hop->dst = cma_ip6_route(net, &flow);
-	if (IS_ERR(hop->dst))
-		return PTR_ERR(hop->dst);
-	flags = container_of(hop->dst, struct rt6_info, dst)->rt6i_flags;
-	src->in6.sin6_addr = flow.saddr;
-	hop->hop_limit = ip6_dst_hoplimit(hop->dst);
-	hop->local = flags & RTF_LOCAL;
-	hop->gateway = flags & RTF_GATEWAY;
-	return 0;
-}
-
-/* Fills in a zero @src. The caller releases hop->dst. */
-static int cma_hop_find(struct net *net, union cma_addr *src, const union cma_addr *dst, int oif,
-			struct cma_hop *hop)
-{
-	if (dst->sa.sa_family == AF_INET)
-		return cma_hop_ipv4(net, src, dst, oif, hop);
-	return cma_hop_ipv6(net, src, dst, oif, hop);
-}
-
-static struct neighbour *cma_hop_neighbour(const struct cma_hop *hop, const union cma_addr *dst)
-{
-	if (dst->sa.sa_family == AF_INET)
-		return dst_neigh_lookup(hop->dst, &dst->in.sin_addr);
-	return dst_neigh_lookup(hop->dst, &dst->in6.sin6_addr);
-}
-
-/* One of our own addresses is reached through the netdev that has it. */
-static int cma_route_local(struct cma_route *route)
-{
-	struct rdma_dev_addr *link = &route->link;
-	struct net_device *ndev;
-
-	if (route->oif)
-		ndev = dev_get_by_index_rcu(link->net, route->oif);
-	else
-		ndev = cma_netdev_with_addr(link->net, &route->dst);
-	if (!ndev)
-		return -ENODEV;
-	rdma_copy_src_l2_addr(link, ndev);
-	memcpy(link->dst_dev_addr, link->src_dev_addr, MAX_ADDR_LEN);
-	return 0;
-}
-
-static int cma_route_remote(struct cma_route *route, const struct cma_hop *hop,
-			    struct net_device *ndev)
-{
-	struct rdma_dev_addr *link = &route->link;
-	struct neighbour *neigh;
-	bool known;
-
-	rdma_copy_src_l2_addr(link, ndev);
-	if (hop->gateway && ndev->type == ARPHRD_INFINIBAND)
-		return -EREMOTE;
-	if (hop->gateway)
-		link->network = route->dst.sa.sa_family == AF_INET ? RDMA_NETWORK_IPV4 :
-								     RDMA_NETWORK_IPV6;
-
-	/* A full neighbour table is a miss like any other: it may have room later. */
-	neigh = cma_hop_neighbour(hop, &route->dst);
-	if (!neigh)
-		return -ENODATA;
-	/* The state turns valid before the address is written, both under this lock. */
-	read_lock_bh(&neigh->lock);
-	known = neigh->nud_state & NUD_VALID;
-	if (known)
-		memcpy(link->dst_dev_addr, neigh->ha, ndev->addr_len);
-	read_unlock_bh(&neigh->lock);
-	if (!known) {
-		cma_neigh_key(neigh, &route->next_hop);
-		neigh_event_send(neigh, NULL);
-	}
-	neigh_release(neigh);
-	return known ? 0 : -ENODATA;
-}
-
-/*
- * Finds the source address, the netdev and the next hop's link address.
+/**
+ * rdma_resolve_route() - find the path to a resolved address
+ * @cm_id: an id that has had ADDR_RESOLVED
+ * @timeout_ms: how long to wait for the subnet administrator; not 0
  *
- * -ENODATA: the next hop has been asked, and has yet to answer.
- * -EREMOTE: the peer is beyond an InfiniBand router, so no neighbour knows its GID.
+ * Ids that ask for the same path at the same time share one query.
+ *
+ * Return: 0, and ROUTE_RESOLVED or ROUTE_ERROR follows; or an error, with no event.
  */
-int cma_route_lookup(struct cma_route *route)
+int rdma_resolve_route(struct rdma_cm_id *cm_id, unsigned long timeout_ms)
 {
-	struct net_device *ndev;
-	struct cma_hop hop;
+	struct cma_id *id = to_cma_id(cm_id);
 	int err;
 
-	rcu_read_lock();
-	err = cma_hop_find(route->link.net, &route->src, &route->dst, route->oif, &hop);
+	if (!timeout_ms)
+		return -EINVAL;
+
+	cma_id_get(id);
+	mutex_lock(&id->lock);
+	err = cma_check(id, CMA_IN_RESOLVE_ROUTE);
 	if (!err) {
-		ndev = READ_ONCE(hop.dst->dev);
-		route->link.hoplimit = hop.hop_limit;
-		route->link.network = RDMA_NETWORK_IB;
-		if (hop.local || (ndev->flags & IFF_LOOPBACK))
-			err = cma_route_local(route);
-		else
-			err = cma_route_remote(route, &hop, ndev);
-		dst_release(hop.dst);
+		cma_step_begin(id);
+		err = id->port->link->resolve_route(id, timeout_ms);
 	}
-	rcu_read_unlock();
+	if (!err || err == -EINPROGRESS)
+		cma_apply(id, CMA_IN_RESOLVE_ROUTE);
+	if (!err)
+		cma_post_from_call(id, CMA_W_LOOKUP);
+	mutex_unlock(&id->lock);
+	cma_id_put(id);
+	return err == -EINPROGRESS ? 0 : err;
+}
+EXPORT_SYMBOL(rdma_resolve_route);
+
+/**
+ * rdma_set_ib_path() - supply the path instead of resolving it
+ * @cm_id: an id that has had ADDR_RESOLVED
+ * @path_rec: the path, which is copied
+ *
+ * Return: 0, and the id can connect; there is no event.
+ */
+int rdma_set_ib_path(struct rdma_cm_id *cm_id, struct sa_path_rec *path_rec)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+	struct sa_path_rec path = *path_rec;
+	int err;
+
+	mutex_lock(&id->lock);
+	err = cma_check(id, CMA_IN_SET_PATH);
+	if (!err && id->port->link->adopt_path)
+		err = id->port->link->adopt_path(id, &path);
+	if (!err) {
+		cma_path_store(id, &path, NULL);
+		cma_apply(id, CMA_IN_SET_PATH);
+	}
+	mutex_unlock(&id->lock);
 	return err;
 }
-
-/* The next hop towards @dst, held. NULL if @dst is our own address. */
-struct neighbour *cma_route_neighbour(struct net *net, const union cma_addr *src,
-				      const union cma_addr *dst, int oif)
-{
-	struct neighbour *neigh = NULL;
-	union cma_addr from = *src;
-	struct cma_hop hop;
-	int err;
-
-	rcu_read_lock();
-	err = cma_hop_find(net, &from, dst, oif, &hop);
-	if (!err) {
-		if (!hop.local)
-			neigh = cma_hop_neighbour(&hop, dst) ?: ERR_PTR(-ENOBUFS);
-		dst_release(hop.dst);
-	}
-	rcu_read_unlock();
-	return err ? ERR_PTR(err) : neigh;
-}
-
-static int cma_fib_ipv4(struct net *net, __be32 src, __be32 dst, int oif)
-{
-	struct flowi4 flow = { .flowi4_oif = oif, .saddr = src, .daddr = dst };
-	struct net_device *wanted = dev_get_by_index_rcu(net, oif);
-	struct fib_result result;
-
-	flow.flowi4_iif = LOOPBACK_IFINDEX;
-	if (fib_lookup(net, &flow, &result, 0) || !FIB_RES_DEV(result))
-		return 0;
-	if (wanted && fib_info_nh_uses_dev(result.fi, wanted))
-		return oif;
-	return FIB_RES_DEV(result)->ifindex;
-}
-
-static int cma_fib_ipv6(struct net *net, const struct in6_addr *src, const struct in6_addr *dst,
-			int oif)
-{
-	struct rt6_info *rt;
-	int ifindex;
-
-	if (!ipv6_mod_enabled())
-		return 0;
-	rt = rt6_lookup(net, dst, ipv6_addr_any(src) ? NULL : src, oif, NULL,
-			oif && (ipv6_addr_any(src) || rt6_need_strict(dst)));
-	if (!rt)
-		return 0;
-	ifindex = rt->rt6i_idev ? rt->rt6i_idev->dev->ifindex : 0;
-	ip6_rt_put(rt);
-	return ifindex;
-}
+EXPORT_SYMBOL(rdma_set_ib_path);
 
 /*
- * The interface that the tables name for @dst, or 0; under RCU. Unlike a lookup
- * for sending, this does not take a peer to be on @oif for want of a route.
+ * Only an active id's route leads from us to a listener. The route no longer changes,
+ * but a connect can still move the ps port, so the addresses are copied under the lock.
  */
-int cma_route_netdev(struct net *net, const union cma_addr *src, const union cma_addr *dst,
-		     int oif)
+static bool cma_route_ends(struct cma_id *id, union cma_addr *src, union cma_addr *dst)
 {
-	if (dst->sa.sa_family == AF_INET)
-		return cma_fib_ipv4(net, src->in.sin_addr.s_addr, dst->in.sin_addr.s_addr, oif);
-	return cma_fib_ipv6(net, &src->in6.sin6_addr, &dst->in6.sin6_addr, oif);
+	bool found;
+
+	mutex_lock(&id->lock);
+	found = id->state == CMA_ID_ROUTE_RESOLVED ||
+		(id->state == CMA_ID_CONNECTION && id->conn->active);
+	*src = *cma_src(id);
+	*dst = *cma_dst(id);
+	mutex_unlock(&id->lock);
+	return found;
 }
 
-/* Under RCU. */
-bool cma_netdev_has_addr(struct net_device *ndev, const union cma_addr *ip)
+static int cma_path_copy(struct cma_id *id, struct cma_id *from, union cma_addr *src,
+			 const union cma_addr *dst)
 {
-	struct in_device *in_dev = __in_dev_get_rcu(ndev);
-	const struct in_ifaddr *ifa;
+	struct cma_source source = { .port = from->port, .addr = *cma_link_addr(from) };
+	const struct rdma_route *route = &from->pub.route;
+	int err;
 
-	if (ip->sa.sa_family == AF_INET6)
-		return ipv6_mod_enabled() &&
-		       ipv6_chk_addr(dev_net(ndev), &ip->in6.sin6_addr, ndev, 1);
-	if (in_dev)
-		in_dev_for_each_ifa_rcu(ifa, in_dev)
-			if (ifa->ifa_local == ip->in.sin_addr.s_addr)
-				return true;
-	return false;
-}
+	if (!cma_may_use(id, source.port))
+		return cma_explain(id, RDMA_CM_R_DEVICE_RESTRICTED, -ENODEV, .port = source.port);
+	err = cma_path_store_directed(id, route->path_rec_inbound, route->path_rec_outbound);
+	if (err)
+		return cma_explain(id, RDMA_CM_R_NO_MEMORY, err);
 
-/* The netdev that has @ip, or that its scope names; under RCU. */
-struct net_device *cma_netdev_with_addr(struct net *net, const union cma_addr *ip)
-{
-	struct net_device *ndev;
-
-	if (ip->sa.sa_family == AF_INET)
-		return __ip_dev_find(net, ip->in.sin_addr.s_addr, false);
-	if (cma_addr_needs_scope(ip) && ip->in6.sin6_scope_id)
-		return dev_get_by_index_rcu(net, ip->in6.sin6_scope_id);
-	for_each_netdev_rcu(net, ndev)
-		if (cma_netdev_has_addr(ndev, ip))
-			return ndev;
-	return NULL;
-}
-
-static bool cma_netdev_addr6(struct net_device *ndev, union cma_addr *ip)
-{
-#if IS_ENABLED(CONFIG_IPV6)
-	struct inet6_dev *idev = __in6_dev_get(ndev);
-	struct inet6_ifaddr *ifa;
-
-	if (!idev)
-		return false;
-	/* The list has the widest scope first. */
-	list_for_each_entry_rcu(ifa, &idev->addr_list, if_list) {
-		if (ifa->flags & IFA_F_TENTATIVE)
-			continue;
-		ip->in6.sin6_addr = ifa->addr;
-		cma_addr_set_scope(ip, ndev->ifindex);
-		return true;
+	cma_source_hold(&source);
+	cma_addr_set_ps_port(src, 0);
+	err = cma_claim_source(id, src, dst, &source);
+	if (err) {
+		cma_path_free(id);
+		return err;
 	}
-#endif
-	return false;
+
+	assign_bit(CMA_F_LOOPBACK, &id->flags, cma_test(from, CMA_F_LOOPBACK));
+	set_bit(CMA_F_ANY_PS_PORT, &id->flags);
+	cma_claim_review(id);
+	if (route->path_rec)
+		cma_path_store(id, route->path_rec, NULL);
+	if (id->port->link->copied_route)
+		id->port->link->copied_route(id);
+	cma_apply(id, CMA_IN_COPY_ROUTE);
+	return 0;
 }
 
-/* Some address of @ndev's own; under RCU. */
-bool cma_netdev_addr(struct net_device *ndev, sa_family_t family, union cma_addr *ip)
+/**
+ * rdma_copy_route() - give a new id the device and route of another
+ * @cm_id: an id that is not bound yet
+ * @from: an active id of the same namespace and port space, whose route is resolved
+ *
+ * @cm_id gets a port of its own and can connect at once, so that the queues of a
+ * multi-queue client cost one lookup between them. There is no event.
+ *
+ * Return: 0; -EINVAL if either id does not fit; -ENODEV if @cm_id is restricted to
+ * another device, or the device is going away. A failure leaves @cm_id as it was.
+ */
+int rdma_copy_route(struct rdma_cm_id *cm_id, struct rdma_cm_id *from)
 {
-	struct in_device *in_dev = __in_dev_get_rcu(ndev);
-	struct in_ifaddr *ifa;
+	struct cma_id *id = to_cma_id(cm_id), *model = to_cma_id(from);
+	union cma_addr src, dst;
+	int err;
 
-	*ip = (union cma_addr){ .sa.sa_family = family };
-	if (family == AF_INET6)
-		return cma_netdev_addr6(ndev, ip);
-	ifa = in_dev ? rcu_dereference(in_dev->ifa_list) : NULL;
-	if (ifa)
-		ip->in.sin_addr.s_addr = ifa->ifa_local;
-	return ifa;
+	if (cm_id->ps != from->ps || !net_eq(cma_id_net(id), cma_id_net(model)) ||
+	    !cma_route_ends(model, &src, &dst))
+		return -EINVAL;
+
+	mutex_lock(&id->lock);
+	err = cma_check(id, CMA_IN_COPY_ROUTE);
+	if (!err)
+		err = cma_path_copy(id, model, &src, &dst);
+	mutex_unlock(&id->lock);
+	return err;
 }
+EXPORT_SYMBOL_GPL(rdma_copy_route);

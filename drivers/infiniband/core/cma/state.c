@@ -1,116 +1,143 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The states of an id, and the one function that changes them. */
-#include "core.h"
-#include "trace.h"
+/* The state table of an id, and the two functions that change a state. */
+#include "addr/neigh.h"
+#include "base/deadline.h"
+#include "base/id.h"
+#include "conn/conn.h"
+#include "conn/keepalive.h"
+#include "conn/state.h"
+#include "diag/counters.h"
+#include "diag/explain.h"
+#include "diag/monitor.h"
+#include "state.h"
 
-#define S(name)		BIT(RDMA_CM_S_##name)
-#define SAME		__RDMA_CM_S_MAX
-#define ANY		(BIT(__RDMA_CM_S_MAX) - 1)
-#define HANDSHAKE	(S(CONNECTING) | S(REQUESTED))
-/* A failed id still has its lower id, which may have more to say. */
-#define OPEN		(HANDSHAKE | S(ESTABLISHED) | S(FAILED))
+#define S(name)		BIT(CMA_ID_##name)
+#define SAME		CMA_ID_STATES
+#define ANY		(BIT(CMA_ID_STATES) - 1)
 
 static const struct {
 	u32 from;
 	u8 to;
-} cma_transitions[CMA_I_MAX] = {
-	[CMA_I_BIND]		= { S(IDLE), RDMA_CM_S_BOUND },
-	[CMA_I_LISTEN]		= { S(BOUND), RDMA_CM_S_LISTEN },
-	[CMA_I_LISTEN_FAILED]	= { S(LISTEN), RDMA_CM_S_BOUND },
-	[CMA_I_RESOLVE_ADDR]	= { S(BOUND), RDMA_CM_S_ADDR_QUERY },
-	[CMA_I_ADDR_FOUND]	= { S(ADDR_QUERY), RDMA_CM_S_ADDR_RESOLVED },
-	[CMA_I_ADDR_FAILED]	= { S(ADDR_QUERY), RDMA_CM_S_BOUND },
-	[CMA_I_RESOLVE_SERVICE]	= { S(BOUND), RDMA_CM_S_SERVICE_QUERY },
-	[CMA_I_SERVICE_FOUND]	= { S(SERVICE_QUERY), RDMA_CM_S_SERVICE_RESOLVED },
-	[CMA_I_SERVICE_FAILED]	= { S(SERVICE_QUERY), RDMA_CM_S_BOUND },
-	[CMA_I_RESOLVE_ROUTE]	= { S(ADDR_RESOLVED) | S(SERVICE_RESOLVED),
-				    RDMA_CM_S_ROUTE_QUERY },
-	[CMA_I_ROUTE_FOUND]	= { S(ROUTE_QUERY), RDMA_CM_S_ROUTE_RESOLVED },
-	[CMA_I_ROUTE_FAILED]	= { S(ROUTE_QUERY), RDMA_CM_S_ADDR_RESOLVED },
-	[CMA_I_SET_PATH]	= { S(ADDR_RESOLVED), RDMA_CM_S_ROUTE_RESOLVED },
-	[CMA_I_COPY_ROUTE]	= { S(IDLE), RDMA_CM_S_ROUTE_RESOLVED },
-	[CMA_I_JOIN]		= { S(BOUND) | S(ADDR_RESOLVED), SAME },
-	[CMA_I_CONNECT]		= { S(ROUTE_RESOLVED), RDMA_CM_S_CONNECTING },
-	[CMA_I_REQUEST]		= { S(IDLE), RDMA_CM_S_REQUESTED },
-	[CMA_I_RESPONSE]	= { S(CONNECTING), SAME },
-	/* The lower layer judges a late accept; clients rely on what follows. */
-	[CMA_I_ACCEPT]		= { OPEN | S(CLOSED), SAME },
-	[CMA_I_ESTABLISH]	= { HANDSHAKE, RDMA_CM_S_ESTABLISHED },
-	[CMA_I_FAIL]		= { OPEN, RDMA_CM_S_FAILED },
-	[CMA_I_CLOSE]		= { OPEN, RDMA_CM_S_CLOSED },
-	[CMA_I_ENTER_TIMEWAIT]	= { OPEN, RDMA_CM_S_TIMEWAIT },
-	[CMA_I_EXIT_TIMEWAIT]	= { S(TIMEWAIT), SAME },
-	[CMA_I_REMOVE]		= { ANY & ~(S(REMOVED) | S(DESTROYED)), RDMA_CM_S_REMOVED },
-	[CMA_I_DESTROY]		= { ANY & ~S(DESTROYED), RDMA_CM_S_DESTROYED },
+} cma_transitions[CMA_INPUTS] = {
+	[CMA_IN_BIND]			= { S(IDLE), CMA_ID_BOUND },
+	[CMA_IN_LISTEN]			= { S(BOUND), CMA_ID_LISTEN },
+	[CMA_IN_LISTEN_FAILED]		= { S(LISTEN), CMA_ID_BOUND },
+	[CMA_IN_RESOLVE_ADDR]		= { S(BOUND), CMA_ID_ADDR_QUERY },
+	[CMA_IN_ADDR_FOUND]		= { S(ADDR_QUERY), CMA_ID_ADDR_RESOLVED },
+	[CMA_IN_ADDR_FAILED]		= { S(ADDR_QUERY), CMA_ID_BOUND },
+	[CMA_IN_RESOLVE_SERVICE]	= { S(BOUND), CMA_ID_SERVICE_QUERY },
+	[CMA_IN_SERVICE_FOUND]		= { S(SERVICE_QUERY), CMA_ID_SERVICE_RESOLVED },
+	[CMA_IN_SERVICE_FAILED]		= { S(SERVICE_QUERY), CMA_ID_BOUND },
+	[CMA_IN_RESOLVE_ROUTE]		= { S(ADDR_RESOLVED) | S(SERVICE_RESOLVED),
+					    CMA_ID_ROUTE_QUERY },
+	[CMA_IN_ROUTE_FOUND]		= { S(ROUTE_QUERY), CMA_ID_ROUTE_RESOLVED },
+	[CMA_IN_ROUTE_FAILED]		= { S(ROUTE_QUERY), CMA_ID_ADDR_RESOLVED },
+	[CMA_IN_SET_PATH]		= { S(ADDR_RESOLVED), CMA_ID_ROUTE_RESOLVED },
+	[CMA_IN_COPY_ROUTE]		= { S(IDLE), CMA_ID_ROUTE_RESOLVED },
+	[CMA_IN_JOIN]			= { S(BOUND) | S(ADDR_RESOLVED), SAME },
+	[CMA_IN_CONNECT]		= { S(ROUTE_RESOLVED), CMA_ID_CONNECTION },
+	[CMA_IN_REQUEST]		= { S(IDLE), CMA_ID_CONNECTION },
+	[CMA_IN_REMOVE]			= { ANY & ~(S(REMOVED) | S(DESTROYED)), CMA_ID_REMOVED },
+	[CMA_IN_DESTROY]		= { ANY & ~S(DESTROYED), CMA_ID_DESTROYED },
 };
 
 /* The state that @input leads to, or -EINVAL. */
-int cma_state_next(enum rdma_cm_id_state state, enum cma_input input)
+int cma_state_next(enum cma_id_state state, enum cma_input input)
 {
 	if (!(cma_transitions[input].from & BIT(state)))
 		return -EINVAL;
 	return cma_transitions[input].to == SAME ? state : cma_transitions[input].to;
 }
 
-static const struct {
-	const char *name;
-	u8 legacy;
-} cma_states[__RDMA_CM_S_MAX] = {
-	[RDMA_CM_S_IDLE]			= { "IDLE", 0 },
-	[RDMA_CM_S_ADDR_QUERY]			= { "ADDR_QUERY", 1 },
-	[RDMA_CM_S_ADDR_RESOLVED]		= { "ADDR_RESOLVED", 2 },
-	[RDMA_CM_S_ROUTE_QUERY]			= { "ROUTE_QUERY", 3 },
-	[RDMA_CM_S_ROUTE_RESOLVED]		= { "ROUTE_RESOLVED", 4 },
-	[RDMA_CM_S_CONNECTING]			= { "CONNECTING", 5 },
-	[RDMA_CM_S_REQUESTED]			= { "REQUESTED", 5 },
-	[RDMA_CM_S_ESTABLISHED]			= { "ESTABLISHED", 5 },
-	[RDMA_CM_S_FAILED]			= { "FAILED", 5 },
-	[RDMA_CM_S_CLOSED]			= { "CLOSED", 5 },
-	[RDMA_CM_S_TIMEWAIT]			= { "TIMEWAIT", 6 },
-	[RDMA_CM_S_BOUND]			= { "BOUND", 7 },
-	[RDMA_CM_S_LISTEN]			= { "LISTEN", 8 },
-	[RDMA_CM_S_REMOVED]			= { "REMOVED", 9 },
-	[RDMA_CM_S_DESTROYED]			= { "DESTROYED", 10 },
-	[RDMA_CM_S_SERVICE_QUERY]		= { "SERVICE_QUERY", 11 },
-	[RDMA_CM_S_SERVICE_RESOLVED]		= { "SERVICE_RESOLVED", 12 },
-};
-
-const char *cma_state_name(enum rdma_cm_id_state state)
+static enum rdma_cm_id_state cma_public_state(const struct cma_id *id)
 {
-	return cma_states[state].name;
+	static const u8 shown[CMA_ID_STATES] = {
+		[CMA_ID_IDLE]			= RDMA_CM_S_IDLE,
+		[CMA_ID_BOUND]			= RDMA_CM_S_BOUND,
+		[CMA_ID_LISTEN]			= RDMA_CM_S_LISTEN,
+		[CMA_ID_ADDR_QUERY]		= RDMA_CM_S_ADDR_QUERY,
+		[CMA_ID_ADDR_RESOLVED]		= RDMA_CM_S_ADDR_RESOLVED,
+		[CMA_ID_SERVICE_QUERY]		= RDMA_CM_S_SERVICE_QUERY,
+		[CMA_ID_SERVICE_RESOLVED]	= RDMA_CM_S_SERVICE_RESOLVED,
+		[CMA_ID_ROUTE_QUERY]		= RDMA_CM_S_ROUTE_QUERY,
+		[CMA_ID_ROUTE_RESOLVED]		= RDMA_CM_S_ROUTE_RESOLVED,
+		[CMA_ID_REMOVED]		= RDMA_CM_S_REMOVED,
+		[CMA_ID_DESTROYED]		= RDMA_CM_S_DESTROYED,
+	};
+
+	if (id->state == CMA_ID_CONNECTION)
+		return cma_conn_public_state(id->conn->state);
+	return shown[id->state];
 }
 
-/* The number that "rdma resource show cm_id" knows a state by. */
-u32 cma_state_legacy(enum rdma_cm_id_state state)
+/* Records that a call does not fit the id's state, and returns @err. */
+int cma_explain_state(struct cma_id *id, int err)
 {
-	return cma_states[state].legacy;
+	lockdep_assert_held(&id->lock);
+
+	return cma_explain(id, RDMA_CM_R_BAD_STATE, err, .value = cma_public_state(id));
 }
 
 /* For a client's call: check first, prepare in locals, and cma_apply() on success. */
 int cma_check(struct cma_id *id, enum cma_input input)
 {
-	lockdep_assert_held(&id->lock);
-
-	if (cma_state_next(id->state, input) < 0)
-		return cma_fail(id, RDMA_CM_R_BAD_STATE, -EINVAL, .value = id->state);
-	return 0;
+	return cma_state_next(id->state, input) < 0 ? cma_explain_state(id, -EINVAL) : 0;
 }
 
-/* Returns false, and changes nothing, if @input means nothing in this state. */
-bool cma_apply(struct cma_id *id, enum cma_input input)
+/* Changes nothing if @input means nothing in this state. */
+void cma_apply(struct cma_id *id, enum cma_input input)
 {
-	enum rdma_cm_id_state old = id->state;
-	int next = cma_state_next(old, input);
+	int next = cma_state_next(id->state, input);
 
 	lockdep_assert_held(&id->lock);
 
 	if (next < 0)
-		return false;
-	if (next != old) {
-		WRITE_ONCE(id->state, next);
-		WRITE_ONCE(id->view.state, cma_state_legacy(next));
-		trace_cm_state(id, old);
-		cma_netlink_notify(id, old);
+		return;
+	WRITE_ONCE(id->state, next);
+	cma_show_state(id, cma_public_state(id));
+}
+
+/* Ends the timers and watches of a connection that is over, or whose id is. */
+void cma_conn_quiesce(struct cma_id *id)
+{
+	clear_bit(CMA_F_DIALING, &id->flags);
+	cma_neigh_unwatch(id);
+	cma_deadline_clear(&id->conn->deadline);
+	cma_watch_stop(&id->conn->watch);
+}
+
+static void cma_conn_established(struct cma_id *id)
+{
+	struct cma_conn *conn = id->conn;
+
+	cma_deadline_clear(&conn->deadline);
+	cma_watch_run(&conn->watch, true);
+	cma_count(cma_id_net(id), RDMA_CM_C_ESTABLISHED);
+	if (conn->active) {
+		clear_bit(CMA_F_DIALING, &id->flags);
+		cma_count_latency(id, RDMA_CM_L_CONNECT);
 	}
+}
+
+/* The same for the id's connection, with what its new state entails. Returns whether it moved. */
+bool cma_conn_apply(struct cma_id *id, enum cma_conn_input input)
+{
+	struct cma_conn *conn = id->conn;
+	int next = cma_conn_next_state(conn->state, input);
+
+	lockdep_assert_held(&id->lock);
+
+	if (next < 0 || next == conn->state)
+		return false;
+	conn->state = next;
+	if (next == CMA_CONN_REPLIED)
+		cma_deadline_clear(&conn->deadline);
+	else if (next == CMA_CONN_ESTABLISHED)
+		cma_conn_established(id);
+	else if (cma_conn_state_is_over(next))
+		cma_conn_quiesce(id);
+	if (next == CMA_CONN_CLOSED || next == CMA_CONN_TIMEWAIT || next == CMA_CONN_CUT)
+		cma_count(cma_id_net(id), RDMA_CM_C_DISCONNECTED);
+	cma_show_state(id, cma_public_state(id));
 	return true;
 }

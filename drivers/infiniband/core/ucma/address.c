@@ -24,15 +24,11 @@ int ucma_bind(struct ucma_call *call)
 	return rdma_bind_addr(call->cm_id, (struct sockaddr *)&call->in.bind.addr);
 }
 
-/* An answer that is at hand is queued before the system call returns. */
 static int ucma_resolve(struct ucma_call *call, void *src, void *dst, u32 timeout_ms)
 {
-	int err = ucma_check_flood(call->ctx) ?:
-		  rdma_resolve_addr(call->cm_id, src, dst, timeout_ms);
+	int err = ucma_check_flood(call->ctx);
 
-	if (!err)
-		cma_user_flush(call->cm_id);
-	return err;
+	return err ? err : rdma_resolve_addr(call->cm_id, src, dst, timeout_ms);
 }
 
 int ucma_prepare_resolve_ip(struct ucma_call *call)
@@ -69,10 +65,7 @@ int ucma_resolve_addr(struct ucma_call *call)
 
 int ucma_resolve_route(struct ucma_call *call)
 {
-	int err = ucma_check_flood(call->ctx) ?:
-		  rdma_resolve_route(call->cm_id, call->in.resolve_route.timeout_ms);
+	int err = ucma_check_flood(call->ctx);
 
-	if (!err)
-		cma_user_flush(call->cm_id);
-	return err;
+	return err ? err : rdma_resolve_route(call->cm_id, call->in.resolve_route.timeout_ms);
 }

@@ -4,31 +4,20 @@
 
 #include "ucma.h"
 
-/* iw_cm's own default. Its queue only has to absorb a burst until we have taken it. */
-#define UCMA_LOWER_BACKLOG	256
-
 int ucma_listen(struct ucma_call *call)
 {
 	u32 backlog = call->in.listen.backlog, most = READ_ONCE(ucma_max_backlog);
 	struct ucma_context *ctx = call->ctx;
-	u32 burst;
 	int err;
 
 	/* Already listening; the call will fail, and must not disturb the queue. */
 	if (ctx->listening)
 		return rdma_listen(call->cm_id, 0);
-	err = ucma_charge(ctx->user, UCMA_LISTENERS, call->cm_id);
-	if (err)
-		return err;
-
 	if (!backlog || backlog > most)
 		backlog = most;
-	burst = min_t(u32, backlog + READ_ONCE(ucma_max_overflow), UCMA_LOWER_BACKLOG);
 	WRITE_ONCE(ctx->counts.backlog, backlog);
-	err = rdma_listen(call->cm_id, max(backlog, burst));
+	err = rdma_listen(call->cm_id, backlog);
 	ctx->listening = !err;
-	if (err)
-		ucma_uncharge(ctx->user, UCMA_LISTENERS);
 	return err;
 }
 
@@ -70,7 +59,7 @@ int ucma_connect(struct ucma_call *call)
 {
 	struct rdma_conn_param param = ucma_param(call->cm_id, &call->in.connect.conn_param);
 
-	return rdma_connect_ece(call->cm_id, &param, &call->in.connect.ece);
+	return cma_user_connect(call->cm_id, &param, &call->in.connect.ece);
 }
 
 int ucma_prepare_accept(struct ucma_call *call)
@@ -85,11 +74,9 @@ int ucma_accept(struct ucma_call *call)
 	struct rdma_conn_param param = ucma_param(call->cm_id, &cmd->conn_param);
 	int err;
 
-	rdma_lock_handler(call->cm_id);
 	err = rdma_accept_ece(call->cm_id, cmd->conn_param.valid ? &param : NULL, &cmd->ece);
 	if (!err && cmd->conn_param.valid)
 		call->ctx->uid = cmd->uid;
-	rdma_unlock_handler(call->cm_id);
 	return err;
 }
 

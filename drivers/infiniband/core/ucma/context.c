@@ -13,46 +13,52 @@
 
 static DEFINE_XARRAY_ALLOC(ucma_handles);
 
-/* The file of a context that is not in one yet, or is a request that was dropped. */
+static struct kmem_cache *ucma_context_cache;
+
+/* The file of a context that is not in one yet. */
 struct ucma_file ucma_no_file = { .lock = __SPIN_LOCK_UNLOCKED(ucma_no_file.lock) };
 
 static void ucma_context_close(struct work_struct *work);
 
-/* An invisible context with a handle and no id. @blame, if any, is told of a failure. */
-struct ucma_context *ucma_context_alloc(struct ucma_user *user, struct rdma_cm_id *blame)
+/* An invisible context with a handle and no id; NULL without memory. */
+struct ucma_context *ucma_context_alloc(bool for_request)
 {
 	struct ucma_context *ctx;
-	int err = ucma_charge(user, UCMA_IDS, blame);
 
-	if (err)
-		return ERR_PTR(err);
-	ctx = kzalloc(sizeof(*ctx), CMA_GFP_USER);
-	if (ctx) {
-		mutex_init(&ctx->lock);
-		refcount_set(&ctx->refs, 1);
-		INIT_LIST_HEAD(&ctx->file_node);
-		INIT_LIST_HEAD(&ctx->events);
-		INIT_LIST_HEAD(&ctx->groups);
-		INIT_LIST_HEAD(&ctx->held);
-		INIT_WORK(&ctx->close, ucma_context_close);
-		ctx->user = user;
-		ctx->file = &ucma_no_file;
-	}
-	if (!ctx || xa_alloc(&ucma_handles, &ctx->handle, ctx, xa_limit_32b, GFP_KERNEL)) {
-		kfree(ctx);
-		ucma_uncharge(user, UCMA_IDS);
-		return ERR_PTR(cma_user_fail(blame, RDMA_CM_R_NO_MEMORY, -ENOMEM, 0));
-	}
-	refcount_inc(&user->refs);
-	return ctx;
+	if (for_request)
+		ctx = ucma_alloc_in_handler(ucma_context_cache, GFP_KERNEL | __GFP_NOWARN);
+	else
+		ctx = kmem_cache_zalloc(ucma_context_cache, CMA_GFP_USER);
+	if (!ctx)
+		return NULL;
+	mutex_init(&ctx->lock);
+	refcount_set(&ctx->refs, 1);
+	INIT_LIST_HEAD(&ctx->file_node);
+	INIT_LIST_HEAD(&ctx->events);
+	INIT_LIST_HEAD(&ctx->groups);
+	INIT_WORK(&ctx->close, ucma_context_close);
+	ctx->file = &ucma_no_file;
+	if (!xa_alloc(&ucma_handles, &ctx->handle, ctx, xa_limit_32b, GFP_KERNEL))
+		return ctx;
+	kmem_cache_free(ucma_context_cache, ctx);
+	return NULL;
+}
+
+static void ucma_context_free_rcu(struct rcu_head *rcu)
+{
+	kmem_cache_free(ucma_context_cache, container_of(rcu, struct ucma_context, rcu));
 }
 
 static void ucma_context_put(struct ucma_context *ctx)
 {
-	if (!refcount_dec_and_test(&ctx->refs))
-		return;
-	ucma_user_put(ctx->user);
-	kfree_rcu(ctx, rcu);
+	if (refcount_dec_and_test(&ctx->refs))
+		call_rcu(&ctx->rcu, ucma_context_free_rcu);
+}
+
+static void ucma_context_release(struct ucma_context *ctx)
+{
+	mutex_unlock(&ctx->lock);
+	ucma_context_put(ctx);
 }
 
 void ucma_context_publish(struct ucma_context *ctx)
@@ -89,15 +95,19 @@ static int ucma_context_claim(struct ucma_context *ctx, struct ucma_file *file)
 	return err;
 }
 
-/* The same, for a command that needs the id. */
+/* The same, for a command that needs the id. Its events wait for ucma_context_unlock(). */
 int ucma_context_enter(struct ucma_context *ctx, struct ucma_file *file)
 {
 	int err = ucma_context_claim(ctx, file);
 
-	if (err || !READ_ONCE(ctx->removed))
+	if (err)
 		return err;
-	ucma_context_unlock(ctx);
-	return -ENXIO;
+	if (READ_ONCE(ctx->removed)) {
+		ucma_context_release(ctx);
+		return -ENXIO;
+	}
+	rdma_lock_handler(ctx->cm_id);
+	return 0;
 }
 
 static struct ucma_context *ucma_context_find(u32 handle)
@@ -122,8 +132,20 @@ struct ucma_context *ucma_context_lock(struct ucma_file *file, u32 handle)
 
 void ucma_context_unlock(struct ucma_context *ctx)
 {
-	mutex_unlock(&ctx->lock);
-	ucma_context_put(ctx);
+	cma_user_end(ctx->cm_id);
+	ucma_context_release(ctx);
+}
+
+/* Has a listener queue its next held request. Drops a reference. */
+void ucma_context_made_room(struct ucma_context *ctx)
+{
+	mutex_lock(&ctx->lock);
+	if (ctx->cm_id) {
+		rdma_lock_handler(ctx->cm_id);
+		cma_user_made_room(ctx->cm_id);
+		cma_user_end(ctx->cm_id);
+	}
+	ucma_context_release(ctx);
 }
 
 /* Under the lock, so that whoever comes second waits until no handler can run. */
@@ -140,7 +162,6 @@ static void ucma_context_drop_id(struct ucma_context *ctx)
 void ucma_context_free(struct ucma_context *ctx)
 {
 	xa_erase(&ucma_handles, ctx->handle);
-	ucma_uncharge(ctx->user, UCMA_IDS);
 	ucma_context_put(ctx);
 }
 
@@ -153,8 +174,6 @@ u32 ucma_context_destroy(struct ucma_context *ctx)
 	ucma_context_drop_id(ctx);
 	ucma_events_discard(ctx, NULL);
 	ucma_groups_free(ctx);
-	if (ctx->listening)
-		ucma_uncharge(ctx->user, UCMA_LISTENERS);
 	reported = ctx->reported;
 	ucma_context_free(ctx);
 	return reported;
@@ -162,16 +181,13 @@ u32 ucma_context_destroy(struct ucma_context *ctx)
 
 /*
  * A removed device must not wait for user space, so its ids go at once; their handles
- * stay until DESTROY_ID. A dropped request has no file, and nobody else to end it.
+ * stay until DESTROY_ID.
  */
 static void ucma_context_close(struct work_struct *work)
 {
 	struct ucma_context *ctx = container_of(work, struct ucma_context, close);
 
-	if (READ_ONCE(ctx->file) != &ucma_no_file)
-		ucma_context_drop_id(ctx);
-	else
-		ucma_context_destroy(ctx);
+	ucma_context_drop_id(ctx);
 	ucma_context_put(ctx);
 }
 
@@ -205,9 +221,9 @@ int ucma_create_id(struct ucma_call *call)
 
 	if (qp_type < 0)
 		return qp_type;
-	ctx = ucma_context_alloc(file->user, NULL);
-	if (IS_ERR(ctx))
-		return PTR_ERR(ctx);
+	ctx = ucma_context_alloc(false);
+	if (!ctx)
+		return cma_user_explain(NULL, RDMA_CM_R_NO_MEMORY, -ENOMEM, 0);
 
 	cm_id = rdma_create_user_id(ucma_event_handler, ctx, cmd->ps, qp_type);
 	err = PTR_ERR_OR_ZERO(cm_id);
@@ -238,7 +254,7 @@ int ucma_destroy_id(struct ucma_call *call)
 	if (err)
 		return err;
 	WRITE_ONCE(ctx->visible, false);
-	ucma_context_unlock(ctx);
+	ucma_context_release(ctx);
 	return ucma_reply_number(cmd->response, ucma_context_destroy(ctx));
 }
 
@@ -283,10 +299,15 @@ int ucma_migrate_id(struct ucma_call *call)
 
 int __init ucma_context_init(void)
 {
+	ucma_context_cache = KMEM_CACHE(ucma_context, 0);
+	if (!ucma_context_cache)
+		return -ENOMEM;
 	return xa_reserve(&ucma_handles, UCMA_PINNED_HANDLE, GFP_KERNEL);
 }
 
 void ucma_context_exit(void)
 {
 	xa_destroy(&ucma_handles);
+	rcu_barrier();
+	kmem_cache_destroy(ucma_context_cache);
 }

@@ -3,7 +3,7 @@
  * Events on their way to user space.
  *
  * A listener's backlog bounds the requests that wait in its file's queue. Those that
- * come on top are held in order, and move up as the reader fetches the others.
+ * come on top stay in the core's accept queue, and move up as the reader fetches the others.
  */
 #include <linux/pagemap.h>
 #include <rdma/ib_marshall.h>
@@ -31,7 +31,7 @@ static struct ucma_file *ucma_lock_file(struct ucma_context *ctx) __acquires(&ct
 
 static struct ucma_event *ucma_event_new(enum rdma_cm_event_type type, int status, gfp_t gfp)
 {
-	struct ucma_event *event = kmem_cache_zalloc(ucma_event_cache, gfp);
+	struct ucma_event *event = ucma_alloc_in_handler(ucma_event_cache, gfp);
 
 	if (event) {
 		event->resp.event = type;
@@ -88,7 +88,10 @@ static void ucma_enqueue(struct ucma_file *file, struct ucma_event *event)
 	list_add_tail(&event->file_node, &file->events);
 	list_add_tail(&event->ctx_node, &ctx->events);
 	WRITE_ONCE(ctx->counts.unread, ctx->counts.unread + 1);
-	ctx->requests += !!event->child;
+	if (event->group)
+		list_add_tail(&event->group_node, &event->group->events);
+	if (event->child)
+		atomic_inc(&ctx->counts.requests);
 	wake_up_interruptible_poll(&file->wait, EPOLLIN | EPOLLRDNORM);
 }
 
@@ -99,9 +102,12 @@ static void ucma_dequeue(struct ucma_event *event)
 	list_del(&event->file_node);
 	list_del(&event->ctx_node);
 	WRITE_ONCE(ctx->counts.unread, ctx->counts.unread - 1);
-	ctx->requests -= !!event->child;
-	if (event->extra)
-		atomic_dec(&ctx->user->extra_events);
+	if (event->group)
+		list_del(&event->group_node);
+	if (event->child)
+		atomic_dec(&ctx->counts.requests);
+	if (event->charged)
+		cma_user_uncharge_event(event->charged);
 }
 
 void ucma_event_post(struct ucma_context *ctx, struct ucma_event *event)
@@ -111,110 +117,39 @@ void ucma_event_post(struct ucma_context *ctx, struct ucma_event *event)
 	event->ctx = ctx;
 	event->resp.uid = event->group ? event->group->uid : ctx->uid;
 	event->resp.id = event->group ? event->group->handle : ctx->handle;
-	event->extra = !event->group && ucma_charge_event(ctx);
+	event->charged = event->group ? NULL : ucma_charge_event(ctx);
 	ucma_enqueue(file, event);
 	spin_unlock(&file->lock);
 }
 
-static void ucma_hold(struct ucma_event *event)
-{
-	struct ucma_context *listener = event->ctx, *child = event->child;
-
-	list_add_tail(&event->ctx_node, &listener->held);
-	WRITE_ONCE(listener->counts.held, listener->counts.held + 1);
-	child->request = event;
-	child->is_held = true;
-	cma_user_count_held(child->cm_id);
-}
-
-static void ucma_unhold(struct ucma_event *event)
-{
-	list_del(&event->ctx_node);
-	WRITE_ONCE(event->ctx->counts.held, event->ctx->counts.held - 1);
-	event->child->is_held = false;
-}
-
-/* User space never hears of a held request whose peer or device has gone. */
-static void ucma_drop_held(struct ucma_event *event)
-{
-	ucma_unhold(event);
-	WRITE_ONCE(event->child->file, &ucma_no_file);
-	ucma_context_close_later(event->child);
-	ucma_event_free(event);
-}
-
-static void ucma_promote(struct ucma_file *file, struct ucma_context *listener)
-{
-	struct ucma_event *event;
-
-	while (listener->counts.held && listener->requests < listener->counts.backlog) {
-		event = list_first_entry(&listener->held, struct ucma_event, ctx_node);
-		if (cma_user_abandoned(event->child->cm_id)) {
-			ucma_drop_held(event);
-		} else {
-			ucma_unhold(event);
-			ucma_enqueue(file, event);
-		}
-	}
-}
-
-/* Returns false if there is no room. Once it is in, the child is not ours to touch. */
-static bool ucma_admit(struct ucma_event *event, struct rdma_cm_id *cm_id)
-{
-	struct ucma_context *listener = event->ctx, *child = event->child;
-	struct ucma_file *file = ucma_lock_file(listener);
-	bool queue = listener->requests < listener->counts.backlog;
-	bool hold = !queue && listener->counts.held < READ_ONCE(ucma_max_overflow);
-
-	if (queue || hold) {
-		child->cm_id = cm_id;
-		child->file = file;
-		cm_id->context = child;
-		cma_user_adopt(cm_id, &child->counts);
-	}
-	if (queue)
-		ucma_enqueue(file, event);
-	else if (hold)
-		ucma_hold(event);
-	spin_unlock(&file->lock);
-	return queue || hold;
-}
-
-/* With -ENOMEM the IB CM stays silent, and the peer tries again. */
+/* The core offers a request only if the backlog has room. After -ENOMEM it may do so again. */
 static int ucma_on_request(struct rdma_cm_id *cm_id, struct rdma_cm_event *from)
 {
-	struct ucma_context *listener = cm_id->context;
-	struct ucma_context *child = ucma_context_alloc(listener->user, cm_id);
+	struct ucma_context *listener = cm_id->context, *child = ucma_context_alloc(true);
 	struct ucma_event *event;
+	struct ucma_file *file;
 
-	if (IS_ERR(child))
+	if (!child)
 		return -ENOMEM;
-	event = ucma_event_new(from->event, 0, CMA_GFP_USER);
-	if (event) {
-		event->ctx = listener;
-		event->child = child;
-		event->resp.uid = listener->uid;
-		event->resp.id = child->handle;
-		ucma_event_fill(&event->resp, cm_id, from);
-		if (ucma_admit(event, cm_id))
-			return 0;
-		ucma_event_free(event);
+	event = ucma_event_new(from->event, 0, GFP_KERNEL | __GFP_NOWARN);
+	if (!event) {
+		ucma_context_free(child);
+		return -ENOMEM;
 	}
-	ucma_context_free(child);
-	return cma_user_fail(cm_id, event ? RDMA_CM_R_BACKLOG_OVERFLOW : RDMA_CM_R_NO_MEMORY,
-			     -ENOMEM, READ_ONCE(listener->counts.backlog));
-}
+	event->ctx = listener;
+	event->child = child;
+	event->resp.uid = listener->uid;
+	event->resp.id = child->handle;
+	ucma_event_fill(&event->resp, cm_id, from);
+	child->cm_id = cm_id;
+	cm_id->context = child;
+	cma_user_adopt(cm_id, &child->counts);
 
-/* With no uid there is nobody to tell, as for a child that is not accepted yet. */
-static void ucma_on_unclaimed(struct ucma_context *ctx, enum rdma_cm_event_type type)
-{
-	struct ucma_file *file = ucma_lock_file(ctx);
-
-	if (ctx->is_held && type != RDMA_CM_EVENT_ADDR_CHANGE)
-		ucma_drop_held(ctx->request);
-	else if (type == RDMA_CM_EVENT_DEVICE_REMOVAL && file != &ucma_no_file)
-		ucma_context_close_later(ctx);
+	file = ucma_lock_file(listener);
+	child->file = file;
+	ucma_enqueue(file, event);
 	spin_unlock(&file->lock);
+	return 0;
 }
 
 /* The neighbour and bond notifiers can raise these without end. */
@@ -230,11 +165,10 @@ int ucma_event_handler(struct rdma_cm_id *cm_id, struct rdma_cm_event *from)
 
 	if (from->event == RDMA_CM_EVENT_CONNECT_REQUEST)
 		return ucma_on_request(cm_id, from);
-	if (!ctx->uid) {
-		ucma_on_unclaimed(ctx, from->event);
-		return 0;
-	}
-	if (ucma_may_repeat(from->event) && ucma_is_flooded(ctx))
+	if (from->event == RDMA_CM_EVENT_DEVICE_REMOVAL)
+		ucma_context_close_later(ctx);
+	/* With no uid there is nobody to tell, as for a child that is not accepted yet. */
+	if (!ctx->uid || (ucma_may_repeat(from->event) && ucma_is_flooded(ctx)))
 		return 0;
 
 	event = ucma_event_alloc(from->event, from->status);
@@ -242,8 +176,6 @@ int ucma_event_handler(struct rdma_cm_id *cm_id, struct rdma_cm_event *from)
 	if (from->event == RDMA_CM_EVENT_MULTICAST_JOIN ||
 	    from->event == RDMA_CM_EVENT_MULTICAST_ERROR)
 		event->group = (struct ucma_group *)from->param.ud.private_data;
-	if (from->event == RDMA_CM_EVENT_DEVICE_REMOVAL)
-		ucma_context_close_later(ctx);
 	ucma_event_post(ctx, event);
 	return 0;
 }
@@ -252,21 +184,18 @@ int ucma_event_handler(struct rdma_cm_id *cm_id, struct rdma_cm_event *from)
  * Discards the unfetched events of one membership, or with no @group takes the whole
  * context off its file. No handler can add to them any more.
  */
-void ucma_events_discard(struct ucma_context *ctx, const struct ucma_group *group)
+void ucma_events_discard(struct ucma_context *ctx, struct ucma_group *group)
 {
 	struct ucma_file *file = ucma_lock_file(ctx);
 	struct ucma_event *event, *next;
 	LIST_HEAD(doomed);
 
-	list_for_each_entry_safe(event, next, &ctx->events, ctx_node) {
-		if (group && event->group != group)
-			continue;
+	while (!list_empty(group ? &group->events : &ctx->events)) {
+		if (group)
+			event = list_first_entry(&group->events, struct ucma_event, group_node);
+		else
+			event = list_first_entry(&ctx->events, struct ucma_event, ctx_node);
 		ucma_dequeue(event);
-		list_add_tail(&event->ctx_node, &doomed);
-	}
-	while (!group && ctx->counts.held) {
-		event = list_first_entry(&ctx->held, struct ucma_event, ctx_node);
-		ucma_unhold(event);
 		list_add_tail(&event->ctx_node, &doomed);
 	}
 	if (!group)
@@ -291,9 +220,6 @@ void ucma_events_move(struct ucma_context *ctx, struct ucma_file *to)
 		if (event->child)
 			WRITE_ONCE(event->child->file, to);
 	}
-	if (ctx->counts.held)
-		list_for_each_entry(event, &ctx->held, ctx_node)
-			WRITE_ONCE(event->child->file, to);
 	if (ctx->counts.unread)
 		wake_up_interruptible_poll(&to->wait, EPOLLIN | EPOLLRDNORM);
 }
@@ -301,6 +227,7 @@ void ucma_events_move(struct ucma_context *ctx, struct ucma_file *to)
 /* The next event, counted as fetched; of its fields only the reply stays valid. */
 static struct ucma_event *ucma_fetch(struct ucma_file *file)
 {
+	struct ucma_context *listener = NULL;
 	struct ucma_event *event;
 
 	spin_lock(&file->lock);
@@ -310,12 +237,19 @@ static struct ucma_event *ucma_fetch(struct ucma_file *file)
 		event->ctx->reported++;
 		if (event->group)
 			event->group->reported++;
-		if (event->child) {
-			ucma_context_publish(event->child);
-			ucma_promote(file, event->ctx);
+	}
+	if (event && event->child) {
+		ucma_context_publish(event->child);
+		/* Either we see the core's held request, or the core sees the room we made. */
+		smp_mb();
+		if (READ_ONCE(event->ctx->counts.held)) {
+			listener = event->ctx;
+			refcount_inc(&listener->refs);
 		}
 	}
 	spin_unlock(&file->lock);
+	if (listener)
+		ucma_context_made_room(listener);
 	return event;
 }
 
@@ -352,8 +286,7 @@ int ucma_get_event(struct ucma_call *call)
 int __init ucma_event_init(void)
 {
 	ucma_event_cache = kmem_cache_create_usercopy("ucma_event", sizeof(struct ucma_event), 0,
-						      SLAB_ACCOUNT,
-						      offsetof(struct ucma_event, resp),
+						      0, offsetof(struct ucma_event, resp),
 						      sizeof(struct rdma_ucm_event_resp), NULL);
 	return ucma_event_cache ? 0 : -ENOMEM;
 }

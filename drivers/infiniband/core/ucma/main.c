@@ -16,8 +16,8 @@ static int ucma_open(struct inode *inode, struct file *filp)
 	struct ucma_file *file = kzalloc(sizeof(*file), GFP_KERNEL_ACCOUNT);
 
 	if (file)
-		file->user = ucma_user_get(filp->f_cred->euid);
-	if (!file || !file->user) {
+		file->account = cma_user_get_account();
+	if (!file || !file->account) {
 		kfree(file);
 		return -ENOMEM;
 	}
@@ -39,7 +39,7 @@ static int ucma_release(struct inode *inode, struct file *filp)
 						      file_node));
 		cond_resched();
 	}
-	ucma_user_put(file->user);
+	cma_user_put_account(file->account);
 	/* The handler of an id that has migrated away may still be looking at the lock. */
 	kfree_rcu(file, rcu);
 	return 0;
@@ -95,7 +95,9 @@ static int __init ucma_init(void)
 	if (err)
 		return err;
 	ucma_wq = alloc_workqueue("rdma_ucm", WQ_UNBOUND, 0);
-	err = ucma_wq ? ucma_context_init() ?: ucma_limits_init() : -ENOMEM;
+	err = ucma_wq ? ucma_context_init() : -ENOMEM;
+	if (!err)
+		err = ucma_limits_init();
 	if (err)
 		goto no_limits;
 	err = misc_register(&ucma_device);

@@ -9,7 +9,6 @@ static void ucma_group_free(struct ucma_group *group)
 {
 	xa_erase(&ucma_group_handles, group->handle);
 	list_del(&group->node);
-	ucma_uncharge(group->ctx->user, UCMA_MEMBERSHIPS);
 	kfree(group);
 }
 
@@ -30,25 +29,22 @@ static int ucma_group_join(struct ucma_context *ctx, u64 uid, struct sockaddr *a
 
 	if (!READ_ONCE(ctx->cm_id->device))
 		return -EINVAL;
-	err = ucma_charge(ctx->user, UCMA_MEMBERSHIPS, ctx->cm_id);
-	if (err)
-		return err;
-
 	group = kzalloc(sizeof(*group), CMA_GFP_USER);
 	if (group) {
 		group->ctx = ctx;
 		group->uid = uid;
+		INIT_LIST_HEAD(&group->events);
 	}
 	if (!group ||
 	    xa_alloc(&ucma_group_handles, &group->handle, group, xa_limit_32b, GFP_KERNEL)) {
 		kfree(group);
-		ucma_uncharge(ctx->user, UCMA_MEMBERSHIPS);
-		return cma_user_fail(ctx->cm_id, RDMA_CM_R_NO_MEMORY, -ENOMEM, 0);
+		return cma_user_explain(ctx->cm_id, RDMA_CM_R_NO_MEMORY, -ENOMEM, 0);
 	}
 	list_add_tail(&group->node, &ctx->groups);
 	*handle = group->handle;
 
-	err = rdma_join_multicast(ctx->cm_id, addr, join_state, group);
+	group->member = cma_user_join(ctx->cm_id, addr, join_state, group);
+	err = PTR_ERR_OR_ZERO(group->member);
 	if (err)
 		ucma_group_free(group);
 	return err;
@@ -87,7 +83,7 @@ static int ucma_group_leave(struct ucma_file *file, u32 handle, u32 *reported)
 
 	group = ucma_group_find(ctx, handle);
 	if (group) {
-		cma_user_leave(ctx->cm_id, group);
+		cma_user_leave(group->member);
 		ucma_events_discard(ctx, group);
 		*reported = group->reported;
 		ucma_group_free(group);
@@ -148,7 +144,7 @@ int ucma_leave_mcast(struct ucma_call *call)
 {
 	const struct rdma_ucm_destroy_id *cmd = &call->in.leave_mcast;
 	u32 reported;
+	int err = ucma_group_leave(call->file, cmd->id, &reported);
 
-	return ucma_group_leave(call->file, cmd->id, &reported) ?:
-	       ucma_reply_number(cmd->response, reported);
+	return err ? err : ucma_reply_number(cmd->response, reported);
 }

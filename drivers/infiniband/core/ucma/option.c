@@ -70,13 +70,11 @@ static int ucma_set_path(struct ucma_call *call, struct ib_path_rec_data *data, 
 		return -EINVAL;
 	ib_sa_unpack_path(data->path_rec, &path);
 
-	rdma_lock_handler(call->cm_id);
 	err = rdma_set_ib_path(call->cm_id, &path);
 	if (!err && call->ctx->uid) {
 		event = ucma_event_alloc(RDMA_CM_EVENT_ROUTE_RESOLVED, 0);
 		ucma_event_post(call->ctx, event);
 	}
-	rdma_unlock_handler(call->cm_id);
 	return err;
 }
 

@@ -38,12 +38,10 @@ int ucma_query_route(struct ucma_call *call)
 	struct rdma_ucm_query_route_resp *resp;
 
 	resp = ucma_reply(call, call->in.query_route.response, sizeof(*resp));
-	rdma_lock_handler(cm_id);
 	ucma_put_addr(&resp->src_addr, sizeof(resp->src_addr), &cm_id->route.addr.src_addr);
 	ucma_put_addr(&resp->dst_addr, sizeof(resp->dst_addr), &cm_id->route.addr.dst_addr);
 	if (cm_id->device)
 		ucma_put_route(resp, cm_id);
-	rdma_unlock_handler(cm_id);
 	return 0;
 }
 
@@ -137,7 +135,6 @@ int ucma_query(struct ucma_call *call)
 	u32 option = call->in.query.option;
 	int err;
 
-	rdma_lock_handler(call->cm_id);
 	if (option == RDMA_USER_CM_QUERY_ADDR)
 		err = ucma_query_addr(call);
 	else if (option == RDMA_USER_CM_QUERY_GID)
@@ -146,6 +143,5 @@ int ucma_query(struct ucma_call *call)
 		err = ucma_query_path(call);
 	else
 		err = ucma_query_service(call);
-	rdma_unlock_handler(call->cm_id);
 	return err;
 }

@@ -4,8 +4,9 @@
 
 int ucma_resolve_ib_service(struct ucma_call *call)
 {
-	return ucma_check_flood(call->ctx) ?:
-	       rdma_resolve_ib_service(call->cm_id, &call->in.resolve_ib_service.ibs);
+	int err = ucma_check_flood(call->ctx);
+
+	return err ? err : rdma_resolve_ib_service(call->cm_id, &call->in.resolve_ib_service.ibs);
 }
 
 /* The full count, and as many records as fit. */

@@ -3,8 +3,10 @@
  * /dev/infiniband/rdma_cm: a file is a queue of events, and a context is one id with
  * its handle.
  *
- * A context's mutex comes before all of the core's locks, and a file's spinlock after
- * them. No user memory is touched under either, so a stalled page fault cannot hold
+ * A command holds its context's mutex and the id's handler lock. A file's spinlock comes
+ * after all of the core's locks.
+ *
+ * No user memory is touched under a lock, so a stalled page fault cannot hold
  * up a lower layer or a device's removal.
  */
 #ifndef UCMA_H
@@ -22,28 +24,12 @@
 /* The one kind of path record that queries give, and that the PATH option takes. */
 #define UCMA_PATH_FLAGS	(IB_PATH_GMP | IB_PATH_PRIMARY | IB_PATH_BIDIRECTIONAL)
 
-enum ucma_resource {
-	UCMA_IDS,
-	UCMA_MEMBERSHIPS,
-	UCMA_LISTENERS,
-	UCMA_RESOURCES
-};
-
-/* What one user holds, over all files. */
-struct ucma_user {
-	struct hlist_node node;
-	refcount_t refs;
-	kuid_t uid;
-	atomic_t used[UCMA_RESOURCES];
-	atomic_t extra_events;
-};
-
 struct ucma_file {
 	spinlock_t lock;		/* protects the lists, and what is marked F below */
 	struct list_head events;
 	struct list_head contexts;
 	wait_queue_head_t wait;
-	struct ucma_user *user;
+	struct cma_account *account;
 	struct rcu_head rcu;
 };
 
@@ -55,24 +41,17 @@ struct ucma_context {
 	struct mutex lock;		/* serialises commands */
 	struct rdma_cm_id *cm_id;	/* M; NULL once destroyed */
 	struct ucma_file *file;
-	struct ucma_user *user;		/* C */
 	u64 uid;			/* the id's handler lock; 0 drops events */
 	refcount_t refs;
 	u32 handle;			/* C */
 	u32 reported;			/* F; events fetched, which the library will acknowledge */
-	u32 requests;			/* F; queued and not yet fetched */
 	struct cma_user_counts counts;	/* F */
 	bool visible;			/* the handle works; set under F */
 	bool removed;			/* the device has gone */
 	bool listening;			/* M */
-	bool is_held;			/* F */
 	struct list_head file_node;	/* F */
 	struct list_head events;	/* F */
 	struct list_head groups;	/* M */
-	union {
-		struct list_head held;		/* F; a listener's overflow queue */
-		struct ucma_event *request;	/* F; with @is_held, a child's place in it */
-	};
 	union {
 		struct work_struct close;
 		struct rcu_head rcu;
@@ -81,20 +60,23 @@ struct ucma_context {
 
 struct ucma_group {
 	struct ucma_context *ctx;
+	struct cma_group *member;
 	struct list_head node;
+	struct list_head events;	/* the file's lock */
 	u64 uid;
 	u32 handle;
 	u32 reported;			/* the file's lock */
 };
 
-/* Linked to its file and to its context, so destroy and migrate cost only their own. */
+/* Linked to its file, context and group, so destroy, migrate and leave cost only their own. */
 struct ucma_event {
 	struct list_head file_node;
 	struct list_head ctx_node;
+	struct list_head group_node;
 	struct ucma_context *ctx;
 	struct ucma_context *child;	/* of a request; owned until the event is fetched */
 	struct ucma_group *group;
-	bool extra;			/* counts against the user */
+	struct cma_account *charged;	/* if it counts against its user */
 	struct rdma_ucm_event_resp resp;
 };
 
@@ -168,6 +150,17 @@ static inline bool ucma_size_fits(struct __kernel_sockaddr_storage *addr, u16 si
 	return size && size == rdma_addr_size_kss(addr);
 }
 
+/*
+ * For the handler, whose thread may serve other users too, and so must not reclaim from this
+ * one's cgroup. If that is full the memory goes uncharged; the user's caps still bound it.
+ */
+static inline void *ucma_alloc_in_handler(struct kmem_cache *cache, gfp_t otherwise)
+{
+	void *memory = kmem_cache_zalloc(cache, CMA_GFP_SHARED);
+
+	return memory ? memory : kmem_cache_zalloc(cache, otherwise);
+}
+
 /* main.c */
 extern const struct file_operations ucma_fops;
 extern struct workqueue_struct *ucma_wq;
@@ -177,23 +170,19 @@ ssize_t ucma_write(struct file *filp, const char __user *buf, size_t len, loff_t
 
 /* limits.c */
 extern unsigned int ucma_max_backlog;
-extern unsigned int ucma_max_overflow;
-struct ucma_user *ucma_user_get(kuid_t uid);
-void ucma_user_put(struct ucma_user *user);
-int ucma_charge(struct ucma_user *user, enum ucma_resource what, struct rdma_cm_id *cm_id);
-void ucma_uncharge(struct ucma_user *user, enum ucma_resource what);
 bool ucma_is_flooded(const struct ucma_context *ctx);
 int ucma_check_flood(struct ucma_context *ctx);
-bool ucma_charge_event(struct ucma_context *ctx);
+struct cma_account *ucma_charge_event(struct ucma_context *ctx);
 int ucma_limits_init(void);
 void ucma_limits_exit(void);
 
 /* context.c */
 extern struct ucma_file ucma_no_file;
-struct ucma_context *ucma_context_alloc(struct ucma_user *user, struct rdma_cm_id *blame);
+struct ucma_context *ucma_context_alloc(bool for_request);
 int ucma_context_enter(struct ucma_context *ctx, struct ucma_file *file);
 struct ucma_context *ucma_context_lock(struct ucma_file *file, u32 handle);
 void ucma_context_unlock(struct ucma_context *ctx);
+void ucma_context_made_room(struct ucma_context *ctx);
 void ucma_context_publish(struct ucma_context *ctx);
 void ucma_context_close_later(struct ucma_context *ctx);
 void ucma_context_free(struct ucma_context *ctx);
@@ -208,7 +197,7 @@ void ucma_context_exit(void);
 int ucma_event_handler(struct rdma_cm_id *cm_id, struct rdma_cm_event *from);
 struct ucma_event *ucma_event_alloc(enum rdma_cm_event_type type, int status);
 void ucma_event_post(struct ucma_context *ctx, struct ucma_event *event);
-void ucma_events_discard(struct ucma_context *ctx, const struct ucma_group *group);
+void ucma_events_discard(struct ucma_context *ctx, struct ucma_group *group);
 void ucma_events_move(struct ucma_context *ctx, struct ucma_file *to);
 int ucma_get_event(struct ucma_call *call);
 int ucma_event_init(void);

@@ -59,6 +59,11 @@ static_assert(offsetof(struct cma_view, res) == CMA_RES_AT);
 #define CMA_SPARE_AT(size)	(sizeof(struct rdma_cm_id) + (size) <= CMA_STATE_AT ? \
 				 sizeof(struct rdma_cm_id) : sizeof(struct cma_view))
 
+/* The same for a second block: in the gap behind the path, or else after the view and @first. */
+#define CMA_PATH_END		(CMA_PATH_AT + sizeof(struct sa_path_rec))
+#define CMA_SPARE2_AT(size, first) \
+	(CMA_PATH_END + (size) <= CMA_QP_NUM_AT ? CMA_PATH_END : sizeof(struct cma_view) + (first))
+
 /* With no @name, the owner is the calling process. */
 static inline void cma_view_init(struct cma_view *view, const char *name)
 {

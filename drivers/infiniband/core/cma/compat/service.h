@@ -5,14 +5,17 @@
 
 #include <rdma/rdma_cm.h>
 
-struct cma_id;
 struct ucma_call;
 
 #ifdef HAVE_IB_SERVICE
-/* backends/ib_service.c */
-void cma_service_progress(struct cma_id *id);
-void cma_service_cancel(struct cma_id *id);
-void cma_service_free(struct cma_id *id);
+#define CMA_IB_RESOLVE_SERVICE		cma_ib_resolve_service
+#define CMA_EVENT_SERVICE_RESOLVED	RDMA_CM_EVENT_ADDRINFO_RESOLVED
+#define CMA_EVENT_SERVICE_ERROR		RDMA_CM_EVENT_ADDRINFO_ERROR
+
+static inline void cma_free_service_recs(struct rdma_route *route)
+{
+	kfree(route->service_recs);
+}
 
 /* ucma's service.c */
 int ucma_resolve_ib_service(struct ucma_call *call);
@@ -21,11 +24,14 @@ int ucma_query_service(struct ucma_call *call);
 
 #define UCMA_LAST_COMMAND	RDMA_USER_CM_CMD_WRITE_CM_EVENT
 #else
-static inline void cma_service_progress(struct cma_id *id) { }
-static inline void cma_service_cancel(struct cma_id *id) { }
-static inline void cma_service_free(struct cma_id *id) { }
+/* No id can begin such a lookup, so the events are never used. */
+#define CMA_IB_RESOLVE_SERVICE		NULL
+#define CMA_EVENT_SERVICE_RESOLVED	RDMA_CM_EVENT_ADDR_RESOLVED
+#define CMA_EVENT_SERVICE_ERROR		RDMA_CM_EVENT_ADDR_ERROR
 
-/* The two commands keep their places in the table, beyond reach. */
+static inline void cma_free_service_recs(struct rdma_route *route) { }
+
+/* The two commands keep their rows in the table, but their numbers are refused. */
 #define UCMA_LAST_COMMAND			RDMA_USER_CM_CMD_JOIN_MCAST
 #define RDMA_USER_CM_CMD_RESOLVE_IB_SERVICE	(UCMA_LAST_COMMAND + 1)
 #define RDMA_USER_CM_CMD_WRITE_CM_EVENT		(UCMA_LAST_COMMAND + 2)

@@ -3,7 +3,7 @@
 #include <kunit/test.h>
 #include <linux/prandom.h>
 
-#include "../backends/header.h"
+#include "proto/ib/header.h"
 
 #define SID		cpu_to_be64(0x01061234)
 #define ROUNDS		5000
@@ -146,7 +146,7 @@ static void any_bytes(struct kunit *test)
 		}
 
 		/* Writing it again loses only the bits that a reader must ignore. */
-		KUNIT_ASSERT_EQ(test, cma_addr_port(&p.dst), 0x1234);
+		KUNIT_ASSERT_EQ(test, cma_addr_ps_port(&p.dst), 0x1234);
 		bytes[1] &= 0xf0;
 		if (bytes[1] == 0x40) {
 			memset(bytes + 4, 0, 12);

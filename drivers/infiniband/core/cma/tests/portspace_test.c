@@ -6,7 +6,10 @@
 #include <kunit/test.h>
 #include <linux/inet.h>
 
-#include "../core.h"
+#include "addr/portspace.h"
+#include "base/netns.h"
+#include "diag/counters.h"
+#include "diag/history.h"
 
 #define PORT	7471
 #define LOW	40000
@@ -20,27 +23,28 @@ static void *zalloc(struct kunit *test, size_t size)
 	return memory;
 }
 
-static void free_net(void *cma)
+static void free_net(void *net)
 {
-	struct cma_net *cn = cma;
-
-	cma_failures_free(cn);
-	free_percpu(cn->stats);
+	cma_history_free(cma_net_history(net));
+	free_percpu(cma_net_stats(net));
 }
 
 /* Its ephemeral ports are the RANGE from LOW on. */
 static struct net *new_net(struct kunit *test)
 {
-	struct net_generic *gen = zalloc(test, struct_size(gen, ptr, cma_net_id + 1));
-	struct cma_net *cn = zalloc(test, sizeof(*cn));
+	unsigned int slots = max3(cma_net_id, cma_stats_id, cma_history_id) + 1;
+	struct net_generic *gen = zalloc(test, struct_size(gen, ptr, slots));
+	struct cma_stats __percpu **stats = zalloc(test, sizeof(*stats));
 	struct net *net = zalloc(test, sizeof(*net));
 
-	spin_lock_init(&cn->failure_lock);
-	cn->stats = alloc_percpu(struct cma_stats);
-	KUNIT_ASSERT_TRUE(test, !!cn->stats);
-	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, free_net, cn), 0);
-	gen->ptr[cma_net_id] = cn;
+	gen->ptr[cma_net_id] = zalloc(test, sizeof(struct cma_net));
+	gen->ptr[cma_history_id] = zalloc(test, sizeof(struct cma_history));
+	gen->ptr[cma_stats_id] = stats;
 	RCU_INIT_POINTER(net->gen, gen);
+	cma_history_setup(cma_net_history(net));
+	*stats = alloc_percpu(struct cma_stats);
+	KUNIT_ASSERT_TRUE(test, !!*stats);
+	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, free_net, net), 0);
 	net->ipv4.ip_local_ports.range = (LOW + RANGE - 1) << 16 | LOW;
 	return net;
 }
@@ -79,7 +83,7 @@ static union cma_addr ip(const char *text, u16 port)
 		in6_pton(text, -1, addr.in6.sin6_addr.s6_addr, '%', &end);
 		addr.in6.sin6_scope_id = *end ? end[1] - '0' : 0;
 	}
-	cma_addr_set_port(&addr, port);
+	cma_addr_set_ps_port(&addr, port);
 	return addr;
 }
 
@@ -133,7 +137,7 @@ static void two_ids_want_one_port(struct kunit *test)
 			KUNIT_ASSERT_EQ(test, claim(a, p->addr[first], PORT), 0);
 			KUNIT_EXPECT_EQ_MSG(test, claim(b, p->addr[!first], PORT), p->result,
 					    "pair %td, order %d", p - pairs, first);
-			KUNIT_EXPECT_EQ(test, cma_addr_port(cma_src(b)), p->result ? 0 : PORT);
+			KUNIT_EXPECT_EQ(test, cma_addr_ps_port(cma_src(b)), p->result ? 0 : PORT);
 			cma_ps_release(a);
 			cma_ps_release(b);
 		}
@@ -194,8 +198,8 @@ static void every_ephemeral_port_is_found(struct kunit *test)
 	for (i = 0; i < RANGE; i++) {
 		ids[i] = new_id(test, 0);
 		KUNIT_ASSERT_EQ(test, claim(ids[i], NULL, 0), 0);
-		KUNIT_ASSERT_LT(test, cma_addr_port(cma_src(ids[i])) - LOW + 0U, RANGE);
-		seen |= BIT(cma_addr_port(cma_src(ids[i])) - LOW);
+		KUNIT_ASSERT_LT(test, cma_addr_ps_port(cma_src(ids[i])) - LOW + 0U, RANGE);
+		seen |= BIT(cma_addr_ps_port(cma_src(ids[i])) - LOW);
 	}
 	KUNIT_EXPECT_EQ(test, seen, BIT(RANGE) - 1);
 	KUNIT_EXPECT_EQ(test, claim(late, NULL, 0), -EADDRNOTAVAIL);
@@ -214,8 +218,8 @@ static void last_pick_is_avoided(struct kunit *test)
 
 	for (i = 0; i < 100; i++) {
 		KUNIT_ASSERT_EQ(test, claim(id, NULL, 0), 0);
-		KUNIT_ASSERT_NE(test, cma_addr_port(cma_src(id)), last);
-		last = cma_addr_port(cma_src(id));
+		KUNIT_ASSERT_NE(test, cma_addr_ps_port(cma_src(id)), last);
+		last = cma_addr_ps_port(cma_src(id));
 		cma_ps_release(id);
 	}
 }

@@ -1,16 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The state table: the lives that it must allow, and what no life may do. */
+/* An id's state table: the lives that it must allow, and what no life may do. */
 #include <kunit/test.h>
 
-#include "../core.h"
+#include "diag/names.h"
+#include "state.h"
 
-#define S(name)		RDMA_CM_S_##name
-#define IN(name)	CMA_I_##name
-#define END		{ CMA_I_MAX }
+#define S(name)		CMA_ID_##name
+#define P(name)		RDMA_CM_S_##name
+#define IN(name)	CMA_IN_##name
+#define END		{ CMA_INPUTS }
 
 struct step {
 	enum cma_input input;
-	enum rdma_cm_id_state then;
+	enum cma_id_state then;
 };
 
 static const struct life {
@@ -21,12 +23,8 @@ static const struct life {
 		{ IN(BIND), S(BOUND) },
 		{ IN(RESOLVE_ADDR), S(ADDR_QUERY) }, { IN(ADDR_FOUND), S(ADDR_RESOLVED) },
 		{ IN(RESOLVE_ROUTE), S(ROUTE_QUERY) }, { IN(ROUTE_FOUND), S(ROUTE_RESOLVED) },
-		{ IN(CONNECT), S(CONNECTING) }, { IN(RESPONSE), S(CONNECTING) },
-		{ IN(ACCEPT), S(CONNECTING) }, { IN(ESTABLISH), S(ESTABLISHED) },
-		{ IN(ENTER_TIMEWAIT), S(TIMEWAIT) }, { IN(EXIT_TIMEWAIT), S(TIMEWAIT) }, END } },
-	{ "passive side", {
-		{ IN(REQUEST), S(REQUESTED) }, { IN(ACCEPT), S(REQUESTED) },
-		{ IN(ESTABLISH), S(ESTABLISHED) }, { IN(CLOSE), S(CLOSED) }, END } },
+		{ IN(CONNECT), S(CONNECTION) }, END } },
+	{ "passive side", { { IN(REQUEST), S(CONNECTION) }, END } },
 	{ "second tries", {
 		{ IN(BIND), S(BOUND) }, { IN(LISTEN), S(LISTEN) }, { IN(LISTEN_FAILED), S(BOUND) },
 		{ IN(RESOLVE_ADDR), S(ADDR_QUERY) }, { IN(ADDR_FAILED), S(BOUND) },
@@ -39,9 +37,8 @@ static const struct life {
 		{ IN(RESOLVE_SERVICE), S(SERVICE_QUERY) },
 		{ IN(SERVICE_FOUND), S(SERVICE_RESOLVED) },
 		{ IN(RESOLVE_ROUTE), S(ROUTE_QUERY) }, END } },
-	{ "rejected once established", {
-		{ IN(COPY_ROUTE), S(ROUTE_RESOLVED) }, { IN(CONNECT), S(CONNECTING) },
-		{ IN(ESTABLISH), S(ESTABLISHED) }, { IN(FAIL), S(FAILED) }, END } },
+	{ "copied route", {
+		{ IN(COPY_ROUTE), S(ROUTE_RESOLVED) }, { IN(CONNECT), S(CONNECTION) }, END } },
 	{ "multicast member", {
 		{ IN(BIND), S(BOUND) }, { IN(JOIN), S(BOUND) },
 		{ IN(RESOLVE_ADDR), S(ADDR_QUERY) }, { IN(ADDR_FOUND), S(ADDR_RESOLVED) },
@@ -61,24 +58,24 @@ static void life_is_allowed(struct kunit *test)
 	const struct step *step;
 	int state = S(IDLE);
 
-	for (step = life->steps; step->input != CMA_I_MAX; step++) {
+	for (step = life->steps; step->input != CMA_INPUTS; step++) {
 		state = cma_state_next(state, step->input);
 		KUNIT_ASSERT_EQ_MSG(test, state, step->then, "at step %td", step - life->steps);
 	}
 }
 
 /* The states that one or more inputs can lead to from @from, as a mask. */
-static u32 reachable(enum rdma_cm_id_state from)
+static u32 reachable(enum cma_id_state from)
 {
 	u32 found = 0, before;
 	int state, input, next;
 
 	do {
 		before = found;
-		for (state = 0; state < __RDMA_CM_S_MAX; state++) {
+		for (state = 0; state < CMA_ID_STATES; state++) {
 			if (state != from && !(found & BIT(state)))
 				continue;
-			for (input = 0; input < CMA_I_MAX; input++) {
+			for (input = 0; input < CMA_INPUTS; input++) {
 				next = cma_state_next(state, input);
 				if (next >= 0)
 					found |= BIT(next);
@@ -94,7 +91,7 @@ static u32 legal_in(enum cma_input input)
 	u32 states = 0;
 	int state;
 
-	for (state = 0; state < __RDMA_CM_S_MAX; state++)
+	for (state = 0; state < CMA_ID_STATES; state++)
 		if (cma_state_next(state, input) >= 0)
 			states |= BIT(state);
 	return states;
@@ -105,14 +102,14 @@ static void table_is_complete(struct kunit *test)
 {
 	int input;
 
-	KUNIT_EXPECT_EQ(test, reachable(S(IDLE)), GENMASK(__RDMA_CM_S_MAX - 1, S(IDLE) + 1));
-	for (input = 0; input < CMA_I_MAX; input++)
+	KUNIT_EXPECT_EQ(test, reachable(S(IDLE)), GENMASK(CMA_ID_STATES - 1, S(IDLE) + 1));
+	for (input = 0; input < CMA_INPUTS; input++)
 		KUNIT_EXPECT_NE_MSG(test, legal_in(input), 0, "input %d", input);
 }
 
 static void ends_are_final(struct kunit *test)
 {
-	u32 all = GENMASK(__RDMA_CM_S_MAX - 1, 0);
+	u32 all = GENMASK(CMA_ID_STATES - 1, 0);
 
 	KUNIT_EXPECT_EQ(test, legal_in(IN(DESTROY)), all & ~BIT(S(DESTROYED)));
 	KUNIT_EXPECT_EQ(test, legal_in(IN(REMOVE)), all & ~(BIT(S(DESTROYED)) | BIT(S(REMOVED))));
@@ -120,49 +117,33 @@ static void ends_are_final(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, reachable(S(DESTROYED)), 0);
 }
 
-/* Clients crash on a repeated or misplaced event. */
-static void events_come_once_and_in_order(struct kunit *test)
-{
-	u32 disconnected = legal_in(IN(CLOSE)) | legal_in(IN(ENTER_TIMEWAIT));
-	u32 over = disconnected | legal_in(IN(FAIL)) | legal_in(IN(ESTABLISH));
-
-	KUNIT_EXPECT_EQ(test, reachable(S(ESTABLISHED)) & legal_in(IN(ESTABLISH)), 0);
-	KUNIT_EXPECT_EQ(test, reachable(S(FAILED)) & legal_in(IN(ESTABLISH)), 0);
-	KUNIT_EXPECT_EQ(test, (BIT(S(CLOSED)) | reachable(S(CLOSED))) & over, 0);
-	KUNIT_EXPECT_EQ(test, (BIT(S(TIMEWAIT)) | reachable(S(TIMEWAIT))) & over, 0);
-	KUNIT_EXPECT_EQ(test, legal_in(IN(EXIT_TIMEWAIT)), BIT(S(TIMEWAIT)));
-}
-
 static void ids_connect_only_once(struct kunit *test)
 {
 	u32 fresh = legal_in(IN(CONNECT)) | legal_in(IN(LISTEN)) | legal_in(IN(RESOLVE_ADDR));
 
-	KUNIT_EXPECT_EQ(test, reachable(S(CONNECTING)) & fresh, 0);
-	KUNIT_EXPECT_EQ(test, reachable(S(REQUESTED)) & fresh, 0);
+	KUNIT_EXPECT_EQ(test, (BIT(S(CONNECTION)) | reachable(S(CONNECTION))) & fresh, 0);
 }
 
 /* iproute2 has these numbers built in. */
 static void legacy_numbers(struct kunit *test)
 {
 	static const enum rdma_cm_id_state states[] = {
-		S(IDLE), S(ADDR_QUERY), S(ADDR_RESOLVED), S(ROUTE_QUERY), S(ROUTE_RESOLVED),
-		S(ESTABLISHED), S(TIMEWAIT), S(BOUND), S(LISTEN), S(REMOVED), S(DESTROYED),
-		S(SERVICE_QUERY), S(SERVICE_RESOLVED),
+		P(IDLE), P(ADDR_QUERY), P(ADDR_RESOLVED), P(ROUTE_QUERY), P(ROUTE_RESOLVED),
+		P(ESTABLISHED), P(TIMEWAIT), P(BOUND), P(LISTEN), P(REMOVED), P(DESTROYED),
+		P(SERVICE_QUERY), P(SERVICE_RESOLVED),
 	};
-	u32 connected = legal_in(IN(ACCEPT)), i;
+	u32 i;
 
 	for (i = 0; i < ARRAY_SIZE(states); i++)
 		KUNIT_EXPECT_EQ(test, cma_state_legacy(states[i]), i);
-	for (i = 0; i < __RDMA_CM_S_MAX; i++)
-		KUNIT_EXPECT_EQ(test, cma_state_legacy(i) == cma_state_legacy(S(ESTABLISHED)),
-				!!(connected & BIT(i)));
+	for (i = P(CONNECTING); i <= P(CLOSED); i++)
+		KUNIT_EXPECT_EQ(test, cma_state_legacy(i), cma_state_legacy(P(ESTABLISHED)));
 }
 
 static struct kunit_case cma_state_cases[] = {
 	KUNIT_CASE_PARAM(life_is_allowed, life_gen_params),
 	KUNIT_CASE(table_is_complete),
 	KUNIT_CASE(ends_are_final),
-	KUNIT_CASE(events_come_once_and_in_order),
 	KUNIT_CASE(ids_connect_only_once),
 	KUNIT_CASE(legacy_numbers),
 	{}

@@ -236,7 +236,7 @@ TEST_F(each, keepalive_spares_an_idle_peer_and_a_flap)
 /* Sixteen connections to one peer cost no more probes than one. */
 TEST_F(roce_dial, keepalive_probes_per_peer)
 {
-	const char *probes = "/sys/class/infiniband/rxe0/ports/1/cm_rx_msgs/sidr_req";
+	const char *probes = "/sys/class/infiniband/rxe0/ports/1/hw_counters/rcvd_pkts";
 	struct end ends[16];
 	long sent[2];
 

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The far end of all the connections that one keepalive probe answers for. */
+#ifndef CMA_CONN_PEER_H
+#define CMA_CONN_PEER_H
+
+#include "base/port.h"
+#include "base/proto.h"
+#include "base/sockaddr.h"
+
+/* Probes in one keepalive time. A loss is reported up to four intervals late. */
+#define CMA_PROBES	16
+
+struct cma_peer {
+	struct net *net;
+	struct cma_port *port;
+	const struct cma_proto_ops *proto;
+	int ifindex;
+	enum ib_gid_type gid_type;	/* of the source GID that the connections began with */
+	union cma_addr src;
+	union cma_addr dst;
+	struct sa_path_rec path;
+
+	/* The keepalive times of its established connections, as of this probe */
+	u32 shortest_ms;
+	u32 longest_ms;
+
+	/* The protocol's own */
+	void *prober;
+	unsigned long probe_time;
+};
+
+#endif /* CMA_CONN_PEER_H */

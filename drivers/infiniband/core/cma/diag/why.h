@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Why something failed. */
+#ifndef CMA_DIAG_WHY_H
+#define CMA_DIAG_WHY_H
+
+#include <uapi/rdma/rdma_cm_netlink.h>
+
+#include "base/owner.h"
+#include "base/port.h"
+#include "base/sockaddr.h"
+
+/* The optional facts override what the id itself says. */
+struct cma_why {
+	enum rdma_cm_reason reason;
+	int status;
+	u32 value;
+	const union cma_addr *src;
+	const union cma_addr *dst;
+	const struct cma_port *port;
+	int ifindex;
+	const char *other;
+	const struct cma_owner *holder;
+};
+
+#endif /* CMA_DIAG_WHY_H */

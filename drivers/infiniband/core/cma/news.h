@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Turning a connection's news, and its deadline, into events for the client. */
+#ifndef CMA_NEWS_H
+#define CMA_NEWS_H
+
+#include "base/id.h"
+#include "conn/conn.h"
+
+void cma_news_to_event(const struct cma_conn *conn, const struct cma_news *news,
+		       struct rdma_cm_event *event);
+void cma_conn_progress(struct cma_id *id);
+void cma_peer_lost(struct cma_id *id, enum rdma_cm_reason reason);
+void cma_neigh_changed(struct cma_id *id);
+
+#endif /* CMA_NEWS_H */

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Signs of life from a peer, which the IW CM has no way to ask for. */
+#ifndef CMA_PROTO_IW_PEER_H
+#define CMA_PROTO_IW_PEER_H
+
+#include "base/proto.h"
+#include "conn/conn.h"
+#include "conn/peer.h"
+
+enum cma_echo cma_iw_probe(struct cma_peer *peer);
+bool cma_iw_sees_peer(struct cma_conn *conn, struct net *net, int ifindex);
+
+#endif /* CMA_PROTO_IW_PEER_H */
