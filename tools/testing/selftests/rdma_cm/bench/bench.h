@@ -27,6 +27,7 @@ extern struct rdma_event_channel *channel;
 uint64_t now_ns(void);
 void sleep_ms(unsigned int ms);
 void report(const char *metric, double value);
+void lap(const char *metric, uint64_t *start, int count);
 void report_ms(const char *metric, uint64_t ns);
 void *alloc_array(size_t count, size_t size);
 struct sockaddr_in ipv4(uint32_t addr, uint16_t port);
@@ -50,6 +51,9 @@ void bench_storm(int count);
 void bench_late_peer(int count);
 void bench_neighbours(int count);
 void bench_sleeper(int count);
+void bench_reuse(int count);
+void bench_wildcard(int devices);
+void bench_waiting(int count);
 void bench_tcp(int count);
 
 #endif

@@ -22,6 +22,9 @@ static const struct workload {
 	{ "late-peer", bench_late_peer },
 	{ "neighbours", bench_neighbours },
 	{ "sleeper", bench_sleeper },
+	{ "reuse", bench_reuse },
+	{ "wildcard", bench_wildcard },
+	{ "waiting", bench_waiting },
 	{ "tcp", bench_tcp },
 	{}
 };

@@ -9,15 +9,6 @@
 #define DESTINATIONS	8	/* guest.sh gives them permanent neighbour entries */
 #define PORT		7471
 
-/* Reports the time per id since *@start, and restarts the clock. */
-static void lap(const char *metric, uint64_t *start, int count)
-{
-	uint64_t end = now_ns();
-
-	report(metric, (double)(end - *start) / count);
-	*start = end;
-}
-
 void bench_resolve(int count)
 {
 	uint64_t start = now_ns();

@@ -41,6 +41,22 @@ use_neighbours() {
 	sleep 1
 }
 
+# use_devices COUNT: that many rxe devices in all.
+use_devices() {
+	local n
+	use_transport rxe
+	transport=devices
+	for ((n = 1; n < $1; n++)); do
+		topo_made+=("many$n")
+		echo "link add many$n type dummy"
+	done >/tmp/links
+	ip -batch /tmp/links
+	for ((n = 1; n < $1; n++)); do
+		echo "link add rxe_many$n type rxe netdev many$n"
+	done | rdma -b -
+	sleep 1
+}
+
 bench() {
 	if [[ ${PROFILE:-} ]]; then
 		perf record -q -a -g -B -N --no-bpf-event --synth=no -e cpu-clock -c 50021 \
@@ -136,6 +152,12 @@ workload() {
 	neighbours) bench neighbours 1000 ;;
 	sleeper) insmod "$MODULES/rdma_cm_bench.ko" && bench sleeper 1 ;;
 	paths) cm_bench_paths ;;
+	waiting) bench waiting 100000 ;;
+	reuse) bench reuse 1000 ;;
+	reuse-10k) bench reuse 10000 ;;
+	leave) cm_bench_leave 1000 ;;
+	leave-10k) cm_bench_leave 10000 ;;
+	wildcard-*) bench wildcard "${1#*-}" ;;
 	live) bench live 100000 ;;
 	cmtime-*-1) cmtime_pairs 1 ;;
 	cmtime-*-n) cmtime_pairs "$(nproc)" ;;
@@ -149,7 +171,8 @@ workload() {
 measure() {
 	case $1 in
 	*siw*) use_transport siw ;;
-	neighbours* | late-peer | live) use_neighbours ;;
+	neighbours* | late-peer | live | waiting) use_neighbours ;;
+	wildcard-*) use_devices "${1#*-}" ;;
 	*) use_transport rxe ;;
 	esac
 	port=$((port + $(nproc)))
@@ -179,8 +202,8 @@ for ((round = 1; round <= ROUNDS; round++)); do
 		for name; do
 			# The long workloads repeat well, and would take most of the time.
 			case $name:$round in
-			live:1 | *-25k:[12]) ;;
-			live:* | *-25k:*) continue ;;
+			live:1 | waiting:1 | wildcard-*:1 | *-25k:[12]) ;;
+			live:* | waiting:* | wildcard-*:* | *-25k:*) continue ;;
 			esac
 			measure "$name"
 		done

@@ -56,6 +56,9 @@ SECTIONS = {
         Row("First contact, 100 neighbours", "neighbours-100.total", 1e3),
         Row("First contact, 1,000 neighbours", "neighbours.total", 1e3),
         Row("Create and resolve 100,000 live ids", "live.total", 1e3),
+        Row("REUSEADDR bind to one port, 1,000 ids", "reuse.total", 1e3),
+        Row("Leave a group, 1,000 memberships", "leave.total", 1e3),
+        Row("Wildcard listen, for each of 100 devices", "wildcard-100.total", 1e3),
     ],
     "Growth of the cost per id": [
         Row("Lifecycle, 25,000 over 1,000", "lifecycle-25k.total/lifecycle.total",
@@ -63,6 +66,12 @@ SECTIONS = {
         Row("Unread events, 25,000 over 1,000", "unread-25k.total/unread.total",
             target=at_most(1.2)),
         Row("Neighbours, 1,000 over 100", "neighbours.total/neighbours-100.total",
+            target=at_most(1.2)),
+        Row("REUSEADDR binds, 10,000 over 1,000", "reuse-10k.total/reuse.total",
+            target=at_most(1.2)),
+        Row("Leaving groups, 10,000 over 1,000", "leave-10k.total/leave.total",
+            target=at_most(1.2)),
+        Row("Wildcard listen, 100 devices over 10", "wildcard-100.total/wildcard-10.total",
             target=at_most(1.2)),
     ],
     "Waits (ms of guest time) and counts": [
@@ -76,7 +85,8 @@ SECTIONS = {
               target=at_most(10))
           for event in ("addr", "route") for other in ("user", "kernel")),
         Row("SA queries for 64 ids on one path", "paths.queries", target=always(1)),
-        Row("Kernel bytes per id, 100,000 resolved", "live.bytes", target=at_most(1536)),
+        Row("Kernel bytes per id, 100,000 resolved", "live.bytes", target=ratio_at_most(1)),
+        Row("CPU %, 100,000 ids wait for one neighbour", "waiting.total", target=at_most(1)),
     ],
     "Wall clock, ms (N is the number of CPUs)": [
         *(Row(f"cmtime on {transport}, {qps} QPs, {title}", f"cmtime-{transport}-{n}.total",

@@ -12,7 +12,8 @@ TOP=${BENCH%/tools/testing/*}
 OUT=$TOP/build/bench
 
 COUNTED=(resolve lifecycle lifecycle-25k unread unread-25k sleeper paths storm-rxe storm-siw
-	late-peer neighbours-100 neighbours live)
+	late-peer neighbours-100 neighbours live waiting reuse reuse-10k leave leave-10k
+	wildcard-10 wildcard-100)
 TIMED=(parallel-1 parallel-n tcp cmtime-rxe-1 cmtime-rxe-n nvme-rxe
 	cmtime-siw-1 cmtime-siw-n nvme-siw)
 
@@ -62,7 +63,8 @@ done
 counted=$(chosen "${W:-*}" "${COUNTED[@]}")
 timed=$(chosen "${W:-*}" "${TIMED[@]}")
 if [[ ${PROFILE:-} ]]; then
-	[[ -z $timed && $counted != *paths* ]] || die "PROFILE=1 needs W, from: ${COUNTED[*]/paths}"
+	[[ -z $timed && ! $counted =~ paths|leave ]] ||
+		die "PROFILE=1 needs W, with counted workloads other than paths and leave"
 	ROUNDS=1
 fi
 

@@ -28,6 +28,15 @@ void report(const char *metric, double value)
 	printf("%s %.3f\n", metric, value);
 }
 
+/* Reports the time per item since *@start, and restarts the clock. */
+void lap(const char *metric, uint64_t *start, int count)
+{
+	uint64_t end = now_ns();
+
+	report(metric, (double)(end - *start) / count);
+	*start = end;
+}
+
 void report_ms(const char *metric, uint64_t ns)
 {
 	report(metric, (double)ns / NSEC_PER_MSEC);
