@@ -102,6 +102,23 @@ TEST_F(each, bond)
 	EXPECT_EQ(topo_rdma_index("bonded"), round_trip("10.6.0.1"));
 }
 
+/* On 6.1 an iWARP port is found by its MAC, which a bridge takes from its first port. */
+TEST_F(scratch, siw_under_a_bridge)
+{
+	struct cm_id id = ucma_new(RDMA_PS_TCP);
+	int device;
+	bool by_mac;
+
+	topo_ip("link add bridged up type dummy\n"
+		"link add bridge0 up type bridge\n"
+		"link set bridged master bridge0\n"
+		"address add 10.6.0.1/24 dev bridge0");
+	device = topo_rdma_add("bridged", "siw", "bridged");
+	by_mac = !file_read("/sys/class/infiniband/bridged/ports/1/gid_attrs/ndevs/0");
+	EXPECT_EQ(by_mac ? 0 : -ENODEV, ucma_bind(id, addr_ip("10.6.0.1", 0)));
+	EXPECT_EQ(by_mac ? device : -ENODEV, ucma_device_index(id));
+}
+
 /* Two VRFs hold the same subnet; the source address says which is meant. */
 TEST_F(each, vrf)
 {

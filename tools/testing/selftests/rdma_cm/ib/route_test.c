@@ -192,6 +192,22 @@ TEST_F(route, crowd_outlives_its_first_member)
 	EXPECT_EQ(7, count_events(self->fd, EV_ROUTE_RESOLVED, 0, 7));
 }
 
+/* ib_sa repeats the lost query only after a tenth of its long timeout. */
+TEST_F(route, hasty_id_does_not_wait_for_a_lost_query)
+{
+	struct cm_id hasty, patient;
+
+	/* The first query also asks for the SA's ClassPortInfo. */
+	ASSERT_EQ(0, start_query(self->fd, &hasty, self->dst, SA_TIMEOUT_MS));
+	ASSERT_EQ(0, expect_event(self->fd, EV_ROUTE_RESOLVED, NULL));
+	ibsim_set("ibsim0/port1/blackhole", 1);
+	EXPECT_EQ(0, start_query(ucma_open(), &patient, self->dst, SA_TIMEOUT_MS));
+	EXPECT_FALSE(ucma_pending(patient.fd, QUIET_MS));
+	ibsim_set("ibsim0/port1/blackhole", 0);
+	ASSERT_EQ(0, start_query(self->fd, &hasty, self->dst, 4000));
+	EXPECT_EQ(0, expect_event(hasty.fd, EV_ROUTE_RESOLVED, NULL));
+}
+
 TEST_F(route, patient_id_outlasts_an_earlier_hasty_one)
 {
 	struct cm_id hasty, patient;

@@ -58,8 +58,26 @@ union addr other_addr(enum transport transport, enum family family, unsigned int
 int link_loss(enum transport transport, unsigned int percent)
 {
 	lossy = percent ? transport : 0;
-	return run("exec tc qdisc change dev %s root netem loss %u%%",
+	return run("exec tc qdisc change dev %s root netem delay 0 loss %u%%",
 		   link_netdev(transport), percent);
+}
+
+int link_delay(enum transport transport, unsigned int ms)
+{
+	lossy = transport;
+	return run("exec tc qdisc change dev %s root netem delay %ums", link_netdev(transport), ms);
+}
+
+int link_filter(const char *hook, const char *match)
+{
+	static bool filtering;
+	bool was_filtering = filtering;
+
+	filtering = hook;
+	if (!hook)
+		return was_filtering ? run("exec nft delete table inet filter") : 0;
+	return run("exec nft 'table inet filter { chain c { %s %s priority 0; %s %s; }; }'",
+		   "type filter hook", hook, match, "counter drop");
 }
 
 /*
@@ -141,6 +159,7 @@ void links_restore(void)
 {
 	if (lossy)
 		link_loss(lossy, 0);
+	link_filter(NULL, NULL);
 	if (patchy)
 		link_patchy(SIW, false);
 	if (down && (link_set(down, true) || !WAIT_FOR(link_is_up(RXE) && link_is_up(SIW))))

@@ -33,7 +33,7 @@ long pair_swap(unsigned int value);
 bool pair_differs(const char *what);
 
 void links_build(void);
-/* Undoes a case's loss, link state, pinned neighbour and second NIC. */
+/* Undoes a case's loss, delay, filter, link state, pinned neighbour and second NIC. */
 void links_restore(void);
 
 const char *link_netdev(enum transport transport);
@@ -42,6 +42,10 @@ union addr other_addr(enum transport transport, enum family family, unsigned int
 
 /* Drops this share of what this guest sends. */
 int link_loss(enum transport transport, unsigned int percent);
+/* Delays all that this guest sends. */
+int link_delay(enum transport transport, unsigned int ms);
+/* Drops and counts the packets that an nft @match finds at @hook; NULL ends that. */
+int link_filter(const char *hook, const char *match);
 /* Called on both guests, drops a tenth of the packets each way. */
 int link_patchy(enum transport transport, bool on);
 /* Takes eth0 down or up, which the macvlans see as a change of carrier. */

@@ -276,6 +276,7 @@ static int __init kapi_init(void)
 	kt_register(&kt_qp_suite);
 	kt_register(&kt_datagram_suite);
 	kt_register(&kt_handler_suite);
+	kt_register(&kt_workers_suite);
 	kt_register(&kt_verdict_suite);
 	kt_register(&kt_listing_suite);
 	kt_register(&kt_hotplug_suite);
