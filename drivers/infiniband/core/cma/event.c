@@ -5,7 +5,7 @@
  * For a kernel client, only the id's own work item does: in order for one id, in parallel
  * across ids, and never on the stack of a caller or of a lower layer's shared worker.
  *
- * ucma's handler never blocks, so whoever raises work may run it on the spot. Nobody waits
+ * ucma's handler never blocks, so whoever raises work may run it on the spot. No worker waits
  * for a user's handler lock, though, which a command can hold for minutes. If that is
  * taken the work stays pending, and the lock's holder runs it as it lets go.
  */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * A listener's accept queue. A request waits here until the listener's work item gives it
- * to a kernel client, or until a user's backlog has room. The lower layer's callback only
- * appends to it.
+ * to a kernel client, or until a user's backlog has room. The lower layer's callback
+ * appends to it, and serves it too only for ucma, whose handler never blocks.
  */
 #include "base/account.h"
 #include "base/counts.h"
