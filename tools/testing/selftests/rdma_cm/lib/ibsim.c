@@ -33,7 +33,7 @@ void ibsim_unload(void)
 		warn("cannot unload ibsim");
 }
 
-void ibsim_load(void)
+static void load_with(const char *parameters)
 {
 	char path[PATH_MAX];
 	int fd;
@@ -48,12 +48,25 @@ void ibsim_load(void)
 	if (unload("ib_ipoib"))
 		err(1, "cannot unload ib_ipoib");
 	topo_modprobe("ib_core", NULL);
-	if (syscall(SYS_finit_module, fd, "", 0))
+	if (syscall(SYS_finit_module, fd, parameters, 0))
 		err(1, "cannot load %s", path);
 	close(fd);
 	if (!owner)
 		atexit(ibsim_unload);
 	owner = getpid();
+}
+
+void ibsim_load(void)
+{
+	load_with("");
+}
+
+void ibsim_load_opa(bool extended_lids)
+{
+	load_with(extended_lids ? "opa=1 extended_lids=1" : "opa=1");
+	/* ib_sa asks for OPA path records once it knows, on each port, that the SA has them. */
+	if (!WAIT_FOR(ibsim_get("info/queries") >= 4))
+		errx(1, "ib_sa does not ask for the SA's capabilities");
 }
 
 /* A netdev has carrier once it has joined its broadcast group. */
@@ -152,7 +165,7 @@ int ibsim_join_state(const char *mgid, const char *port)
 void ibsim_reset(void)
 {
 	static const char * const names[] = {
-		"path/delay_ms", "path/fail", "path/sl", "path/queries",
+		"path/delay_ms", "path/fail", "path/sl", "path/hop_limit", "path/queries",
 		"mcast/delay_ms", "mcast/fail", "mcast/queries",
 		"service/delay_ms", "service/fail", "service/queries", NULL
 	};

@@ -26,6 +26,7 @@
 #define IBSIM_GID_11		"fe80::200:0:2:1"
 #define IBSIM_GID_12		"fe80::200:0:2:2"
 #define IBSIM_LID(dev, port)	(((dev) + 1) << 4 | (port))
+#define IBSIM_EXTENDED_LID(dev, port) (0x10000 | IBSIM_LID(dev, port))
 #define IBSIM_GUID(dev)		(0x0200000000000000ULL | ((dev) + 1) << 16)
 
 /* A delay that holds the SA's answers until the delay is set to 0. */
@@ -34,6 +35,7 @@
 /* These exit on failure. What they load is unloaded at exit. */
 void ibsim_load(void);
 void ibsim_load_ipoib(void);
+void ibsim_load_opa(bool extended_lids);
 void ibsim_unload(void);
 /* Unloads it whoever loaded it. Returns 0, or -1 with errno set. */
 int ibsim_remove(void);

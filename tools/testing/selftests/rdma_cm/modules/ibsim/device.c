@@ -57,6 +57,10 @@ static int get_port_immutable(struct ib_device *ibdev, u32 num, struct ib_port_i
 	imm->gid_tbl_len = IBSIM_GIDS;
 	imm->pkey_tbl_len = IBSIM_PKEYS;
 	imm->max_mad_size = IB_MGMT_MAD_SIZE;
+	if (ibsim_opa) {
+		imm->core_cap_flags |= RDMA_CORE_CAP_OPA_MAD | RDMA_CORE_CAP_OPA_AH;
+		imm->max_mad_size = OPA_MGMT_MAD_SIZE;
+	}
 	return 0;
 }
 
@@ -156,6 +160,16 @@ static const struct ib_device_ops device_ops = {
 	INIT_RDMA_OBJ_SIZE(ib_ah, ibsim_ah, ibah),
 };
 
+/* ib_sa learns that the SA has OPA path records only after a port has come up. */
+static void announce_ports(struct ib_device *ibdev)
+{
+	struct ib_event event = { .device = ibdev, .event = IB_EVENT_PORT_ACTIVE };
+
+	rdma_for_each_port(ibdev, event.element.port_num)
+		if (READ_ONCE(ibsim_port(ibdev, event.element.port_num)->up))
+			ib_dispatch_event(&event);
+}
+
 int ibsim_plug(struct ibsim_node *node)
 {
 	struct ibsim_dev *dev = ib_alloc_device(ibsim_dev, ibdev);
@@ -182,6 +196,8 @@ int ibsim_plug(struct ibsim_node *node)
 	if (ret) {
 		WRITE_ONCE(node->dev, NULL);
 		ib_dealloc_device(ibdev);
+	} else if (ibsim_opa) {
+		announce_ports(ibdev);
 	}
 	return ret;
 }

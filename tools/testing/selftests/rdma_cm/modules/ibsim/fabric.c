@@ -41,7 +41,17 @@ struct ibsim_port *ibsim_port_by_gid(const union ib_gid *gid)
 	return NULL;
 }
 
-bool ibsim_lid_is_remote(u16 lid)
+/* An OPA GID holds a whole LID, and overrides the one beside it. */
+u32 ibsim_dlid(const struct rdma_ah_attr *ah)
+{
+	const union ib_gid *dgid = &rdma_ah_read_grh(ah)->dgid;
+
+	if (ibsim_opa && rdma_ah_get_ah_flags(ah) & IB_AH_GRH && ib_is_opa_gid(dgid))
+		return opa_get_lid_from_gid(dgid);
+	return rdma_ah_get_dlid(ah);
+}
+
+bool ibsim_lid_is_remote(u32 lid)
 {
 	for (struct ibsim_port *port = NULL; (port = ibsim_next_port(port));)
 		if (port->lid == lid)
@@ -56,7 +66,7 @@ static bool carries_traffic(const struct ibsim_port *port)
 
 static bool is_multicast(const struct ibsim_packet *pkt)
 {
-	return pkt->dlid >= be16_to_cpu(IB_MULTICAST_LID_BASE);
+	return pkt->dlid >= be16_to_cpu(IB_MULTICAST_LID_BASE) && pkt->dlid <= U16_MAX;
 }
 
 static bool qp_accepts(const struct ibsim_qp *qp, const struct ibsim_packet *pkt, int pkey_index)
@@ -70,17 +80,31 @@ static bool qp_accepts(const struct ibsim_qp *qp, const struct ibsim_packet *pkt
 	return qp->ibqp.qp_num == pkt->dest_qp;
 }
 
+/*
+ * A completion reports only 16 bits of an extended LID. As on Omni-Path adapters,
+ * a packet from within the subnet gets a GRH whose source GID has the rest.
+ */
+static void add_extended_grh(struct ibsim_packet *pkt, const struct ibsim_port *to)
+{
+	pkt->has_grh = true;
+	pkt->grh = (struct ib_grh) { .hop_limit = 1, .sgid = to->gids[0], .dgid = to->gids[0] };
+	pkt->grh.sgid.global.interface_id = OPA_MAKE_ID(pkt->slid);
+}
+
 static void deliver(struct ibsim_port *port, const struct ibsim_packet *pkt)
 {
 	int index = ibsim_pkey_index(port, pkt->pkey);
+	struct ibsim_packet seen = *pkt;
 	struct ibsim_qp *qp;
 
 	if (!carries_traffic(port) || index < 0 ||
 	    !ibsim_pkeys_match(port->pkeys[index], pkt->pkey))
 		return;
+	if (pkt->slid > U16_MAX && !is_multicast(pkt) && pkt->grh.hop_limit <= 1)
+		add_extended_grh(&seen, port);
 	list_for_each_entry(qp, &port->datagram_qps, on_port)
 		if (qp_accepts(qp, pkt, index))
-			ibsim_qp_receive(qp, pkt, index);
+			ibsim_qp_receive(qp, &seen, index);
 }
 
 void ibsim_forward(const struct ibsim_packet *pkt)
@@ -114,7 +138,7 @@ void ibsim_send(struct ibsim_qp *qp, const struct ib_ud_wr *wr)
 	bool gsi = qp->ibqp.qp_type == IB_QPT_GSI;
 	struct ibsim_packet pkt = {
 		.slid = from->lid,
-		.dlid = rdma_ah_get_dlid(ah),
+		.dlid = ibsim_dlid(ah),
 		.sl = rdma_ah_get_sl(ah),
 		.pkey = from->pkeys[gsi ? wr->pkey_index : qp->attr.pkey_index],
 		.src_qp = qp->ibqp.qp_num,

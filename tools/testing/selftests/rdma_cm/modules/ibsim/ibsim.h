@@ -16,6 +16,7 @@
 #include <linux/debugfs.h>
 #include <rdma/ib_mad.h>
 #include <rdma/ib_verbs.h>
+#include <rdma/opa_addr.h>
 
 #define IBSIM_MAX_DEVICES	4
 #define IBSIM_MAX_PORTS		4
@@ -31,12 +32,13 @@
 /* Protects every changing field of the fabric: ports, QPs, CQs and the SA. */
 extern spinlock_t ibsim_lock;
 extern struct workqueue_struct *ibsim_wq;
+extern bool ibsim_opa;
 
 /* A port outlives its ib_device, as a switch port outlives the adapter. */
 struct ibsim_port {
 	struct ibsim_node *node;
 	u32 num;
-	u16 lid;
+	u32 lid;
 	union ib_gid gids[IBSIM_GIDS];
 	u16 pkeys[IBSIM_PKEYS];
 	bool up;
@@ -89,7 +91,8 @@ struct ibsim_qp {
 };
 
 struct ibsim_packet {
-	u16 slid, dlid, pkey;
+	u32 slid, dlid;
+	u16 pkey;
 	u32 src_qp, dest_qp, qkey;
 	u8 sl;
 	bool has_grh;
@@ -143,7 +146,8 @@ void ibsim_qp_receive(struct ibsim_qp *qp, const struct ibsim_packet *pkt, u16 p
 
 /* fabric.c */
 struct ibsim_port *ibsim_port_by_gid(const union ib_gid *gid);
-bool ibsim_lid_is_remote(u16 lid);
+bool ibsim_lid_is_remote(u32 lid);
+u32 ibsim_dlid(const struct rdma_ah_attr *ah);
 int ibsim_pkey_index(const struct ibsim_port *port, u16 pkey);
 bool ibsim_pkeys_match(u16 a, u16 b);
 void ibsim_send(struct ibsim_qp *qp, const struct ib_ud_wr *wr);

@@ -7,6 +7,7 @@
 #define SUBNET_PREFIX	0xfe80000000000000ULL
 #define GUID_BASE	0x0200000000000000ULL
 #define GUID_ALIAS	0x100
+#define EXTENDED_LID	0x10000
 
 static unsigned int devices = 2;
 module_param(devices, uint, 0444);
@@ -23,6 +24,14 @@ MODULE_PARM_DESC(trunk, "The netdev that leads to a second guest with the same d
 static bool second;
 module_param(second, bool, 0444);
 MODULE_PARM_DESC(second, "With trunk: number this guest's devices after the other's");
+
+bool ibsim_opa;
+module_param_named(opa, ibsim_opa, bool, 0444);
+MODULE_PARM_DESC(opa, "Make the ports Omni-Path ones");
+
+static bool extended_lids;
+module_param(extended_lids, bool, 0444);
+MODULE_PARM_DESC(extended_lids, "With opa: give the ports LIDs that do not fit in 16 bits");
 
 DEFINE_SPINLOCK(ibsim_lock);
 struct workqueue_struct *ibsim_wq;
@@ -118,7 +127,7 @@ static void init_port(struct ibsim_node *node, u32 num)
 	*port = (struct ibsim_port) {
 		.node = node,
 		.num = num,
-		.lid = (node - nodes + 1) << 4 | num,
+		.lid = (extended_lids ? EXTENDED_LID : 0) | (node - nodes + 1) << 4 | num,
 		/* 0x0003 is a limited membership; only second ports have 0x8004. */
 		.pkeys = { 0xffff, 0x8001, 0x8002, 0x0003, num == 2 ? 0x8004 : 0 },
 		.up = true,
@@ -127,6 +136,8 @@ static void init_port(struct ibsim_node *node, u32 num)
 		port->gids[i].global.subnet_prefix = cpu_to_be64(SUBNET_PREFIX);
 		port->gids[i].global.interface_id = cpu_to_be64(node->guid + i * GUID_ALIAS + num);
 	}
+	if (ibsim_opa)
+		port->gids[OPA_GID_INDEX].global.interface_id = OPA_MAKE_ID(port->lid);
 	INIT_LIST_HEAD(&port->datagram_qps);
 }
 
@@ -197,6 +208,10 @@ static int __init ibsim_init(void)
 	}
 	if (second && !trunk) {
 		pr_err("ibsim: second needs trunk\n");
+		return -EINVAL;
+	}
+	if (extended_lids && (!ibsim_opa || trunk)) {
+		pr_err("ibsim: extended_lids needs opa, and does not work with trunk\n");
 		return -EINVAL;
 	}
 	ibsim_wq = alloc_workqueue("ibsim", WQ_UNBOUND | WQ_MEM_RECLAIM, 0);

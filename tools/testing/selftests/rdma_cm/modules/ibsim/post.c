@@ -116,7 +116,7 @@ void ibsim_qp_receive(struct ibsim_qp *qp, const struct ibsim_packet *pkt, u16 p
 		.opcode = IB_WC_RECV,
 		.byte_len = sizeof(pkt->grh),
 		.src_qp = pkt->src_qp,
-		.slid = pkt->slid,
+		.slid = pkt->slid & U16_MAX,
 		.sl = pkt->sl,
 		.pkey_index = pkey_index,
 		.port_num = qp->attr.port_num,

@@ -95,7 +95,16 @@ static void copy_attrs(struct ib_qp_attr *to, const struct ib_qp_attr *from, int
 		to->min_rnr_timer = from->min_rnr_timer;
 	if (mask & IB_QP_DEST_QPN)
 		to->dest_qp_num = from->dest_qp_num;
+	if (mask & IB_QP_PATH_MIG_STATE)
+		to->path_mig_state = from->path_mig_state;
+	if (mask & IB_QP_ALT_PATH) {
+		to->alt_ah_attr = from->alt_ah_attr;
+		to->alt_port_num = from->alt_port_num;
+		to->alt_pkey_index = from->alt_pkey_index;
+		to->alt_timeout = from->alt_timeout;
+	}
 	to->ah_attr.grh.sgid_attr = NULL;
+	to->alt_ah_attr.grh.sgid_attr = NULL;
 }
 
 static int change_state(struct ibsim_qp *qp, const struct ib_qp_attr *attr, int mask)
@@ -123,6 +132,9 @@ static int modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, stru
 	if (mask & IB_QP_PORT && !rdma_is_port_valid(ibqp->device, attr->port_num))
 		return -EINVAL;
 	if (mask & IB_QP_PKEY_INDEX && attr->pkey_index >= IBSIM_PKEYS)
+		return -EINVAL;
+	if (mask & IB_QP_ALT_PATH && (!rdma_is_port_valid(ibqp->device, attr->alt_port_num) ||
+				      attr->alt_pkey_index >= IBSIM_PKEYS))
 		return -EINVAL;
 	spin_lock_irq(&ibsim_lock);
 	ret = change_state(to_ibsim_qp(ibqp), attr, mask);

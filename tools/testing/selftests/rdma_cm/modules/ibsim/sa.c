@@ -19,7 +19,8 @@ struct sa_reply {
 	struct list_head held;
 	struct sa_attribute *attr;
 	unsigned long asked_at;
-	u16 lid, pkey;
+	u32 lid;
+	u16 pkey;
 	struct ib_mad_hdr hdr;
 	struct sa_answer answer;
 };
@@ -30,7 +31,8 @@ static u16 class_port_info(const struct sa_request *req, struct sa_answer *answe
 
 	info->base_version = IB_MGMT_BASE_VERSION;
 	info->class_version = IB_SA_CLASS_VERSION;
-	ib_set_cpi_capmask2(info, IB_SA_CAP_MASK2_SENDONLY_FULL_MEM_SUPPORT);
+	ib_set_cpi_capmask2(info, IB_SA_CAP_MASK2_SENDONLY_FULL_MEM_SUPPORT |
+				  (req->opa ? OPA_CLASS_PORT_INFO_PR_SUPPORT : 0));
 	return 0;
 }
 
@@ -157,6 +159,7 @@ static u16 answer_request(struct ibsim_port *from, const struct ib_sa_mad *mad,
 	struct sa_request req = {
 		.from = from,
 		.method = mad->mad_hdr.method,
+		.opa = mad->mad_hdr.class_version == OPA_SA_CLASS_VERSION,
 		.mask = mad->sa_hdr.comp_mask,
 	};
 
@@ -233,8 +236,10 @@ void ibsim_sa_init(struct dentry *root)
 		debugfs_create_u32("queries", 0600, dir, &attr->queries);
 		debugfs_create_bool("fail", 0600, dir, &attr->fail);
 		debugfs_create_file_unsafe("delay_ms", 0600, dir, attr, &delay_fops);
-		if (attr->id == IB_SA_ATTR_PATH_REC)
+		if (attr->id == IB_SA_ATTR_PATH_REC) {
 			debugfs_create_u8("sl", 0600, dir, &ibsim_path_sl);
+			debugfs_create_u8("hop_limit", 0600, dir, &ibsim_path_hop_limit);
+		}
 		if (attr->id == IB_SA_ATTR_MC_MEMBER_REC)
 			debugfs_create_file("members", 0400, dir, NULL, &ibsim_members_fops);
 	}

@@ -28,6 +28,7 @@ struct sa_answer {
 struct sa_request {
 	struct ibsim_port *from;
 	u8 method;
+	bool opa;
 	ib_sa_comp_mask mask;
 	u8 data[IB_MGMT_SA_DATA] __aligned(8);
 };
@@ -37,7 +38,7 @@ u16 ibsim_sa_path(const struct sa_request *req, struct sa_answer *answer);
 u16 ibsim_sa_mcast(const struct sa_request *req, struct sa_answer *answer);
 u16 ibsim_sa_service(const struct sa_request *req, struct sa_answer *answer);
 
-extern u8 ibsim_path_sl;
+extern u8 ibsim_path_sl, ibsim_path_hop_limit;
 extern const struct file_operations ibsim_members_fops;
 
 #endif

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A connection and a SIDR request with each way of addressing a port: by LID alone,
+ * with a GRH, as if through a router, and on Omni-Path.
+ *
+ *   ibsim0/1 --- ibsim1/1
+ */
+#include "fabric.h"
+
+#define PORT		7000
+#define SERVER_QPN	0x123456
+
+FIXTURE(address) {
+	struct conn conn;
+};
+
+FIXTURE_VARIANT(address) {
+	int hop_limit;
+	bool opa, extended;
+};
+
+FIXTURE_VARIANT_ADD(address, lid) {};
+FIXTURE_VARIANT_ADD(address, grh) { .hop_limit = 1 };
+FIXTURE_VARIANT_ADD(address, routed) { .hop_limit = 64 };
+FIXTURE_VARIANT_ADD(address, opa) { .opa = true };
+FIXTURE_VARIANT_ADD(address, opa_extended) { .opa = true, .extended = true };
+
+static bool has_route(const char *from, const char *to)
+{
+	struct cm_id id = ucma_new(RDMA_PS_TCP);
+	int ret = resolve_route(id, gid_addr(from, 0), gid_addr(to, PORT));
+
+	close(id.fd);
+	return !ret;
+}
+
+FIXTURE_SETUP(address)
+{
+	if (variant->opa)
+		ibsim_load_opa(variant->extended);
+	else
+		ibsim_load();
+	ibsim_set("path/hop_limit", variant->hop_limit);
+	/* ib_sa refuses extended LIDs until it has read the SA's answer. */
+	ASSERT_TRUE(WAIT_FOR(has_route(NEAR_GID, FAR_GID)));
+}
+
+FIXTURE_TEARDOWN(address)
+{
+	conn_close(&self->conn);
+	ibsim_unload();
+}
+
+/* User space sees 16 bits of a LID, or a longer one in the GID. */
+static __u32 destination_of(struct cm_id id, bool extended)
+{
+	struct ibv_path_record path = path_of(id);
+
+	return extended ? (__u32)be64toh(path.dgid.global.interface_id) : be16toh(path.dlid);
+}
+
+TEST_F(address, connects_and_disconnects)
+{
+	struct cm_id listener = ucma_new(RDMA_PS_TCP);
+	struct conn *conn = &self->conn;
+	bool extended = variant->extended;
+	bool global = variant->hop_limit || extended;
+
+	ASSERT_EQ(0, listen_on(listener, gid_addr(FAR_GID, PORT), 1));
+	ASSERT_EQ(0, conn_open(conn, listener, gid_addr(NEAR_GID, 0), gid_addr(FAR_GID, PORT)));
+	EXPECT_EQ(extended ? IBSIM_EXTENDED_LID(1, 1) : IBSIM_LID(1, 1),
+		  destination_of(conn->client, extended));
+	EXPECT_EQ(extended ? IBSIM_EXTENDED_LID(0, 1) : IBSIM_LID(0, 1),
+		  destination_of(conn->server, extended));
+	EXPECT_EQ(global, qp_attr_of(conn->client, IBV_QPS_RTR).ah_attr.is_global);
+	EXPECT_EQ(global, qp_attr_of(conn->server, IBV_QPS_RTR).ah_attr.is_global);
+
+	ASSERT_EQ(0, ucma_disconnect(conn->server));
+	ASSERT_EQ(0, expect_event(conn->client.fd, EV_DISCONNECTED, NULL));
+	ASSERT_EQ(0, ucma_disconnect(conn->client));
+	EXPECT_EQ(0, expect_event(conn->server.fd, EV_DISCONNECTED, NULL));
+}
+
+/* This answer is addressed from the packet, not from the path in it. */
+TEST_F(address, refuses_an_unknown_service)
+{
+	struct cm_id listener = ucma_new(RDMA_PS_TCP);
+
+	EXPECT_EQ(REJ_INVALID_SERVICE_ID, conn_open(&self->conn, listener, gid_addr(NEAR_GID, 0),
+						    gid_addr(FAR_GID, PORT)));
+}
+
+TEST_F(address, resolves_a_datagram_service)
+{
+	union addr dst = addr_ib(FAR_GID, RDMA_PS_UDP, PORT);
+	struct cm_id listener = ucma_new(RDMA_PS_UDP);
+	struct conn *conn = &self->conn;
+
+	conn->client = ucma_new(RDMA_PS_UDP);
+	ASSERT_EQ(0, listen_on(listener, dst, 1));
+	ASSERT_EQ(0, resolve_route(conn->client, addr_ib(NEAR_GID, RDMA_PS_UDP, 0), dst));
+	ASSERT_EQ(0, ucma_connect(conn->client, ucma_param(0, NULL, 0)));
+	ASSERT_EQ(0, conn_take(conn, listener));
+	ASSERT_EQ(0, ucma_accept(conn->server, ucma_param(SERVER_QPN, NULL, 0)));
+	ASSERT_EQ(0, expect_event(conn->client.fd, EV_ESTABLISHED, &conn->reply));
+	EXPECT_EQ(SERVER_QPN, conn->reply.param.ud.qp_num);
+}
+
+TEST_MAIN_WITH(needs_test_modules)
