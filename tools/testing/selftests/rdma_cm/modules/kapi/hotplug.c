@@ -125,6 +125,9 @@ static void calls_after_removal(void)
 	EXPECT_EQ(rdma_disconnect(c.active->id), 0);
 	kt_quiet(c.passive);
 	kt_quiet(c.active);
+	/* Their QPs must go while other ids still hold the removal up. */
+	kt_destroy(c.active);
+	kt_destroy(c.passive);
 	kt_destroy_all();
 	kt_hook_wait();
 }
