@@ -15,7 +15,7 @@ make_devices ibsim || exit
 need_modules ib_ipoib
 defer kapi_unload
 topo address ib0 8 || exit
-kapi_load link=ib no_data=1 server=10.8.0.1 || exit
+kapi_load link=ib server=10.8.0.1 || exit
 
 ibsim_set path/queries 0
 kapi_run ib ext.copied_route_connects

@@ -25,7 +25,7 @@ make_devices ibsim || exit
 need_modules ib_ipoib
 defer kapi_unload
 topo address ib0 8 && topo address ib2 9 || exit
-kapi_load link=ib no_data=1 server=10.8.0.1 server6=fd00:8::1 silent=10.8.0.8 \
+kapi_load link=ib server=10.8.0.1 server6=fd00:8::1 silent=10.8.0.8 \
 	second=10.9.0.1 group=239.1.2.3 || exit
 kapi_run ib
 ktap_done

@@ -2,25 +2,32 @@
 /* The ib_device: its attributes, and the verbs objects that hold no state. */
 #include "ibsim.h"
 
-struct ib_dmah;
-
-struct ibsim_pd {
-	struct ib_pd ibpd;
-};
+#define MAX_MESSAGE	SZ_1G
+/* As OpenSM sets it. SRP makes its CM timeouts from this. */
+#define SUBNET_TIMEOUT	18
 
 static int query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 			struct ib_udata *udata)
 {
 	attr->sys_image_guid = ibdev->node_guid;
+	attr->device_cap_flags = IB_DEVICE_MEM_MGT_EXTENSIONS;
 	attr->kernel_cap_flags = IBK_LOCAL_DMA_LKEY;
 	attr->max_qp = 1 << 20;
 	attr->max_cq = 1 << 20;
 	attr->max_pd = 1 << 20;
 	attr->max_ah = 1 << 20;
+	attr->max_mr = 1 << 20;
+	attr->max_srq = 1 << 20;
+	attr->max_srq_wr = IBSIM_MAX_WR;
 	attr->max_qp_wr = IBSIM_MAX_WR;
 	attr->max_cqe = IBSIM_MAX_CQE;
 	attr->max_send_sge = IBSIM_MAX_SGE;
 	attr->max_recv_sge = IBSIM_MAX_SGE;
+	attr->max_sge_rd = IBSIM_MAX_SGE;
+	attr->max_srq_sge = IBSIM_MAX_SGE;
+	attr->page_size_cap = PAGE_SIZE;
+	attr->max_fast_reg_page_list_len = IBSIM_MAX_MR_PAGES;
+	attr->max_mr_size = IBSIM_MAX_MR_PAGES * PAGE_SIZE;
 	attr->max_qp_rd_atom = 16;
 	attr->max_qp_init_rd_atom = 16;
 	attr->max_mcast_grp = 1024;
@@ -41,7 +48,8 @@ static int query_port(struct ib_device *ibdev, u32 num, struct ib_port_attr *att
 	attr->gid_tbl_len = IBSIM_GIDS;
 	attr->pkey_tbl_len = IBSIM_PKEYS;
 	attr->port_cap_flags = IB_PORT_CM_SUP;
-	attr->max_msg_sz = ib_mtu_enum_to_int(IBSIM_MTU);
+	attr->max_msg_sz = MAX_MESSAGE;
+	attr->subnet_timeout = SUBNET_TIMEOUT;
 	attr->lid = port->lid;
 	attr->sm_lid = IBSIM_SA_LID;
 	attr->max_vl_num = 1;
@@ -86,11 +94,6 @@ static int query_pkey(struct ib_device *ibdev, u32 num, u16 index, u16 *pkey)
 	return 0;
 }
 
-static int accept_pd(struct ib_pd *pd, struct ib_udata *udata)
-{
-	return 0;
-}
-
 static int create_ah(struct ib_ah *ah, struct rdma_ah_init_attr *init, struct ib_udata *udata)
 {
 	to_ibsim_ah(ah)->attr = *init->ah_attr;
@@ -109,32 +112,6 @@ static int destroy_ah(struct ib_ah *ah, u32 flags)
 	return 0;
 }
 
-/*
- * Datagrams need only the local DMA key, but ib_core hides a device from
- * kernel clients unless it has all three memory region verbs.
- */
-static struct ib_mr *get_dma_mr(struct ib_pd *pd, int access)
-{
-	return ERR_PTR(-EOPNOTSUPP);
-}
-
-static struct ib_mr *reg_user_mr(struct ib_pd *pd, u64 start, u64 len, u64 iova, int access,
-				 struct ib_udata *udata)
-{
-	return ERR_PTR(-EOPNOTSUPP);
-}
-
-static struct ib_mr *reg_user_mr_dmah(struct ib_pd *pd, u64 start, u64 len, u64 iova, int access,
-				      struct ib_dmah *dmah, struct ib_udata *udata)
-{
-	return ERR_PTR(-EOPNOTSUPP);
-}
-
-static int dereg_mr(struct ib_mr *mr, struct ib_udata *udata)
-{
-	return -EOPNOTSUPP;
-}
-
 static const struct ib_device_ops device_ops = {
 	.owner = THIS_MODULE,
 	.driver_id = RDMA_DRIVER_UNKNOWN,
@@ -145,18 +122,10 @@ static const struct ib_device_ops device_ops = {
 	.modify_port = modify_port,
 	.query_gid = query_gid,
 	.query_pkey = query_pkey,
-	.alloc_pd = accept_pd,
-	.dealloc_pd = accept_pd,
 	.create_ah = create_ah,
 	.query_ah = query_ah,
 	.destroy_ah = destroy_ah,
-	.get_dma_mr = get_dma_mr,
-	/* The prototype depends on the kernel. */
-	.reg_user_mr = __builtin_choose_expr(__same_type(*device_ops.reg_user_mr, reg_user_mr),
-					     reg_user_mr, reg_user_mr_dmah),
-	.dereg_mr = dereg_mr,
 
-	INIT_RDMA_OBJ_SIZE(ib_pd, ibsim_pd, ibpd),
 	INIT_RDMA_OBJ_SIZE(ib_ah, ibsim_ah, ibah),
 };
 
@@ -189,6 +158,8 @@ int ibsim_plug(struct ibsim_node *node)
 	ib_set_device_ops(ibdev, &device_ops);
 	ib_set_device_ops(ibdev, &ibsim_cq_ops);
 	ib_set_device_ops(ibdev, &ibsim_qp_ops);
+	ib_set_device_ops(ibdev, &ibsim_mr_ops);
+	ib_set_device_ops(ibdev, &ibsim_queue_ops);
 	ib_set_device_ops(ibdev, &ibsim_post_ops);
 
 	WRITE_ONCE(node->dev, dev);

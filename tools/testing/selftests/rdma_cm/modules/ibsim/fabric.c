@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The switch: forwards datagrams by LID, and enforces P_Keys and Q_Keys. */
+/* The switch: finds receivers by LID, and enforces P_Keys and Q_Keys. */
 #include "ibsim.h"
 
 #define PKEY_FULL	0x8000
@@ -42,7 +42,7 @@ struct ibsim_port *ibsim_port_by_gid(const union ib_gid *gid)
 }
 
 /* An OPA GID holds a whole LID, and overrides the one beside it. */
-u32 ibsim_dlid(const struct rdma_ah_attr *ah)
+static u32 dlid_of(const struct rdma_ah_attr *ah)
 {
 	const union ib_gid *dgid = &rdma_ah_read_grh(ah)->dgid;
 
@@ -62,6 +62,36 @@ bool ibsim_lid_is_remote(u32 lid)
 static bool carries_traffic(const struct ibsim_port *port)
 {
 	return port->up && !READ_ONCE(port->blackhole);
+}
+
+static bool is_addressed(const struct ibsim_port *port, const struct rdma_ah_attr *ah)
+{
+	if (port->lid != dlid_of(ah))
+		return false;
+	return !(rdma_ah_get_ah_flags(ah) & IB_AH_GRH) ||
+	       ibsim_port_by_gid(&rdma_ah_read_grh(ah)->dgid) == port;
+}
+
+/* The RC or UC QP that the packets of @qp arrive at, if any. */
+struct ibsim_qp *ibsim_destination(const struct ibsim_qp *qp)
+{
+	const struct ibsim_port *from = ibsim_port(qp->ibqp.device, qp->attr.port_num);
+	const struct rdma_ah_attr *ah = &qp->attr.ah_attr;
+	u16 pkey = from->pkeys[qp->attr.pkey_index];
+	struct ibsim_qp *peer;
+
+	lockdep_assert_held(&ibsim_lock);
+	if (!carries_traffic(from) || rdma_ah_get_port_num(ah) != from->num)
+		return NULL;
+	for (struct ibsim_port *port = NULL; (port = ibsim_next_port(port));) {
+		if (!is_addressed(port, ah) || !carries_traffic(port))
+			continue;
+		list_for_each_entry(peer, &port->connected_qps, on_port)
+			if (peer->ibqp.qp_num == qp->attr.dest_qp_num &&
+			    ibsim_pkeys_match(pkey, port->pkeys[peer->attr.pkey_index]))
+				return peer;
+	}
+	return NULL;
 }
 
 static bool is_multicast(const struct ibsim_packet *pkt)
@@ -138,7 +168,7 @@ void ibsim_send(struct ibsim_qp *qp, const struct ib_ud_wr *wr)
 	bool gsi = qp->ibqp.qp_type == IB_QPT_GSI;
 	struct ibsim_packet pkt = {
 		.slid = from->lid,
-		.dlid = ibsim_dlid(ah),
+		.dlid = dlid_of(ah),
 		.sl = rdma_ah_get_sl(ah),
 		.pkey = from->pkeys[gsi ? wr->pkey_index : qp->attr.pkey_index],
 		.src_qp = qp->ibqp.qp_num,

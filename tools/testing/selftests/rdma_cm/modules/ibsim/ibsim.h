@@ -7,8 +7,8 @@
  *   ibsim1 port 1, 2 --+      |
  *                          trunk.c -- a second guest's fabric.c, if asked for
  *
- * A datagram is copied to its receiver inside post_send. Only completion
- * handlers, delayed SA answers and the trunk run later, on ibsim_wq.
+ * Data is copied to its receiver inside post_send. Only completion and event
+ * handlers, retries, delayed SA answers and the trunk run later, on ibsim_wq.
  */
 #ifndef IBSIM_H
 #define IBSIM_H
@@ -25,11 +25,12 @@
 #define IBSIM_MAX_SGE		2
 #define IBSIM_MAX_WR		16384
 #define IBSIM_MAX_CQE		65536
+#define IBSIM_MAX_MR_PAGES	256
 #define IBSIM_MTU		IB_MTU_2048
 #define IBSIM_SA_LID		1
 #define IBSIM_SL_MASK		0xf
 
-/* Protects every changing field of the fabric: ports, QPs, CQs and the SA. */
+/* Protects every changing field of the fabric: ports, verbs objects and the SA. */
 extern spinlock_t ibsim_lock;
 extern struct workqueue_struct *ibsim_wq;
 extern bool ibsim_opa;
@@ -43,7 +44,7 @@ struct ibsim_port {
 	u16 pkeys[IBSIM_PKEYS];
 	bool up;
 	bool blackhole;
-	struct list_head datagram_qps;
+	struct list_head datagram_qps, connected_qps;	/* from RTR on */
 };
 
 struct ibsim_node {
@@ -74,10 +75,27 @@ struct ibsim_cq {
 	struct ib_wc *ring;
 };
 
-struct ibsim_recv {
+struct ibsim_wqe {
 	u64 wr_id;
-	int num_sge;
 	struct ib_sge sge[IBSIM_MAX_SGE];
+	u32 num_sge, len;
+	/* The rest is for sends. */
+	u64 remote_addr;
+	u32 key;
+	int access;		/* that a region is to have, or that RDMA needs */
+	enum ib_wr_opcode opcode;
+	enum ib_wc_opcode wc_opcode;
+	bool signalled;
+};
+
+struct ibsim_queue {
+	u32 size, head, count;
+	struct ibsim_wqe *ring;
+};
+
+struct ibsim_srq {
+	struct ib_srq ibsrq;
+	struct ibsim_queue recvs;
 };
 
 struct ibsim_qp {
@@ -86,8 +104,14 @@ struct ibsim_qp {
 	bool signal_all;
 	struct list_head on_port;
 	struct list_head groups;
-	u32 size, head, count;
-	struct ibsim_recv *ring;
+	struct ibsim_queue recvs;
+	/* The rest is for RC and UC. */
+	struct ibsim_queue sends;
+	struct delayed_work retry;
+	u8 timeouts, refusals;	/* of the first of the sends */
+	bool has_heard;
+	unsigned long events;	/* a bit for each ib_event_type that is still to be raised */
+	struct work_struct raise;
 };
 
 struct ibsim_packet {
@@ -105,6 +129,7 @@ struct ibsim_packet {
 #define to_ibsim_node(d)	(container_of(d, struct ibsim_dev, ibdev)->node)
 #define to_ibsim_ah(a)		container_of(a, struct ibsim_ah, ibah)
 #define to_ibsim_cq(c)		container_of(c, struct ibsim_cq, ibcq)
+#define to_ibsim_srq(s)		container_of(s, struct ibsim_srq, ibsrq)
 #define to_ibsim_qp(q)		container_of(q, struct ibsim_qp, ibqp)
 
 static inline struct ibsim_port *ibsim_port(struct ib_device *ibdev, u32 num)
@@ -138,18 +163,36 @@ void ibsim_cq_purge(struct ib_cq *ibcq, const struct ib_qp *qp);
 /* qp.c */
 extern const struct ib_device_ops ibsim_qp_ops;
 bool ibsim_qp_attached(const struct ibsim_qp *qp, const union ib_gid *mgid);
+void ibsim_qp_event(struct ibsim_qp *qp, enum ib_event_type type);
+void ibsim_qp_fail(struct ibsim_qp *qp);
+
+/* mr.c */
+extern const struct ib_device_ops ibsim_mr_ops;
+bool ibsim_mr_update(struct ib_pd *pd, const struct ibsim_wqe *wqe);
+bool ibsim_mr_copy(struct ib_pd *pd, const struct ibsim_wqe *wqe);
+
+/* queue.c */
+extern const struct ib_device_ops ibsim_queue_ops;
+int ibsim_queue_init(struct ibsim_queue *queue, u32 size);
+int ibsim_push(struct ibsim_queue *queue, struct ibsim_wqe *wqe, const struct ib_sge *sge);
+const struct ibsim_wqe *ibsim_pop(struct ibsim_queue *queue);
+void ibsim_flush(struct ibsim_qp *qp);
 
 /* post.c */
 extern const struct ib_device_ops ibsim_post_ops;
-void ibsim_flush_recvs(struct ibsim_qp *qp);
+bool ibsim_scatter(const struct ibsim_wqe *recv, u32 offset, const struct ib_sge *sge, int num_sge);
 void ibsim_qp_receive(struct ibsim_qp *qp, const struct ibsim_packet *pkt, u16 pkey_index);
+
+/* connected.c */
+int ibsim_connected_send(struct ibsim_qp *qp, const struct ib_send_wr *wr, bool signalled);
+void ibsim_connected_retry(struct work_struct *work);
 
 /* fabric.c */
 struct ibsim_port *ibsim_port_by_gid(const union ib_gid *gid);
 bool ibsim_lid_is_remote(u32 lid);
-u32 ibsim_dlid(const struct rdma_ah_attr *ah);
 int ibsim_pkey_index(const struct ibsim_port *port, u16 pkey);
 bool ibsim_pkeys_match(u16 a, u16 b);
+struct ibsim_qp *ibsim_destination(const struct ibsim_qp *qp);
 void ibsim_send(struct ibsim_qp *qp, const struct ib_ud_wr *wr);
 void ibsim_forward(const struct ibsim_packet *pkt);
 

@@ -139,6 +139,7 @@ static void init_port(struct ibsim_node *node, u32 num)
 	if (ibsim_opa)
 		port->gids[OPA_GID_INDEX].global.interface_id = OPA_MAKE_ID(port->lid);
 	INIT_LIST_HEAD(&port->datagram_qps);
+	INIT_LIST_HEAD(&port->connected_qps);
 }
 
 static void init_node(unsigned int index)

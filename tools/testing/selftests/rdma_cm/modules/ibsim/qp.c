@@ -1,14 +1,49 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Queue pairs: their states and multicast attachments. */
+/* Queue pairs: their states, events and multicast attachments. */
 #include "ibsim.h"
 
 #define FIRST_QPN	0x10
 #define QPNS		0xffff00
+#define MAX_TIMEOUT	31
+#define MAX_RETRIES	7
 
 struct attachment {
 	struct list_head on_qp;
 	union ib_gid mgid;
 };
+
+static void raise_events(struct work_struct *work)
+{
+	struct ibsim_qp *qp = container_of(work, struct ibsim_qp, raise);
+	struct ib_event event = { .device = qp->ibqp.device, .element.qp = &qp->ibqp };
+	unsigned long events = xchg(&qp->events, 0);
+	unsigned int type;
+
+	/* Adapters raise them from an interrupt. */
+	local_irq_disable();
+	for_each_set_bit(type, &events, BITS_PER_LONG) {
+		event.event = type;
+		qp->ibqp.event_handler(&event, qp->ibqp.qp_context);
+	}
+	local_irq_enable();
+}
+
+void ibsim_qp_event(struct ibsim_qp *qp, enum ib_event_type type)
+{
+	if (!qp->ibqp.event_handler)
+		return;
+	set_bit(type, &qp->events);
+	queue_work(ibsim_wq, &qp->raise);
+}
+
+void ibsim_qp_fail(struct ibsim_qp *qp)
+{
+	lockdep_assert_held(&ibsim_lock);
+	if (qp->ibqp.srq && qp->attr.qp_state != IB_QPS_ERR)
+		ibsim_qp_event(qp, IB_EVENT_QP_LAST_WQE_REACHED);
+	qp->attr.qp_state = IB_QPS_ERR;
+	ibsim_flush(qp);
+}
 
 static int create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib_udata *udata)
 {
@@ -18,20 +53,23 @@ static int create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib
 
 	if (!ibsim_is_datagram(ibqp) && ibqp->qp_type != IB_QPT_RC && ibqp->qp_type != IB_QPT_UC)
 		return -EOPNOTSUPP;
-	if (init->create_flags || init->srq)
+	if (init->create_flags || (init->srq && ibsim_is_datagram(ibqp)))
 		return -EOPNOTSUPP;
 	if (cap->max_send_wr > IBSIM_MAX_WR || cap->max_recv_wr > IBSIM_MAX_WR ||
 	    cap->max_send_sge > IBSIM_MAX_SGE || cap->max_recv_sge > IBSIM_MAX_SGE)
 		return -EINVAL;
 
-	qp->ring = kvcalloc(cap->max_recv_wr, sizeof(*qp->ring), GFP_KERNEL);
-	if (!qp->ring)
+	if (ibsim_queue_init(&qp->recvs, init->srq ? 0 : cap->max_recv_wr) ||
+	    ibsim_queue_init(&qp->sends, ibsim_is_datagram(ibqp) ? 0 : cap->max_send_wr)) {
+		kvfree(qp->recvs.ring);
 		return -ENOMEM;
-	qp->size = cap->max_recv_wr;
+	}
 	qp->attr.cap = *cap;
 	qp->signal_all = init->sq_sig_type == IB_SIGNAL_ALL_WR;
 	INIT_LIST_HEAD(&qp->on_port);
 	INIT_LIST_HEAD(&qp->groups);
+	INIT_DELAYED_WORK(&qp->retry, ibsim_connected_retry);
+	INIT_WORK(&qp->raise, raise_events);
 	if (ibqp->qp_type == IB_QPT_GSI) {
 		ibqp->qp_num = 1;
 		qp->attr.port_num = init->port_num;
@@ -44,7 +82,11 @@ static int create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib
 static void reset(struct ibsim_qp *qp)
 {
 	list_del_init(&qp->on_port);
-	qp->count = 0;
+	qp->recvs.count = 0;
+	qp->sends.count = 0;
+	qp->timeouts = 0;
+	qp->refusals = 0;
+	qp->has_heard = false;
 	ibsim_cq_purge(qp->ibqp.send_cq, &qp->ibqp);
 	ibsim_cq_purge(qp->ibqp.recv_cq, &qp->ibqp);
 }
@@ -56,15 +98,16 @@ static int destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 	spin_lock_irq(&ibsim_lock);
 	reset(qp);
 	spin_unlock_irq(&ibsim_lock);
-	kvfree(qp->ring);
+	cancel_delayed_work_sync(&qp->retry);
+	cancel_work_sync(&qp->raise);
+	kvfree(qp->sends.ring);
+	kvfree(qp->recvs.ring);
 	return 0;
 }
 
 /* query_qp gives these back, so that a test can check what the CM has set. */
 static void copy_attrs(struct ib_qp_attr *to, const struct ib_qp_attr *from, int mask)
 {
-	if (mask & IB_QP_STATE)
-		to->qp_state = from->qp_state;
 	if (mask & IB_QP_ACCESS_FLAGS)
 		to->qp_access_flags = from->qp_access_flags;
 	if (mask & IB_QP_PKEY_INDEX)
@@ -107,34 +150,54 @@ static void copy_attrs(struct ib_qp_attr *to, const struct ib_qp_attr *from, int
 	to->alt_ah_attr.grh.sgid_attr = NULL;
 }
 
+static void start_receiving(struct ibsim_qp *qp)
+{
+	struct ibsim_port *port = ibsim_port(qp->ibqp.device, qp->attr.port_num);
+
+	list_add(&qp->on_port,
+		 ibsim_is_datagram(&qp->ibqp) ? &port->datagram_qps : &port->connected_qps);
+}
+
 static int change_state(struct ibsim_qp *qp, const struct ib_qp_attr *attr, int mask)
 {
 	enum ib_qp_state to = mask & IB_QP_STATE ? attr->qp_state : qp->attr.qp_state;
-	struct ib_qp *ibqp = &qp->ibqp;
 
-	if (to > IB_QPS_ERR || !ib_modify_qp_is_ok(qp->attr.qp_state, to, ibqp->qp_type, mask))
+	if (to > IB_QPS_ERR || !ib_modify_qp_is_ok(qp->attr.qp_state, to, qp->ibqp.qp_type, mask))
 		return -EINVAL;
 	copy_attrs(&qp->attr, attr, mask);
 
 	if (to == IB_QPS_RESET)
 		reset(qp);
 	else if (to == IB_QPS_ERR)
-		ibsim_flush_recvs(qp);
-	else if (to == IB_QPS_RTR && ibsim_is_datagram(ibqp))
-		list_add(&qp->on_port, &ibsim_port(ibqp->device, qp->attr.port_num)->datagram_qps);
+		ibsim_qp_fail(qp);
+	else if (to == IB_QPS_RTR)
+		start_receiving(qp);
+	qp->attr.qp_state = to;
 	return 0;
+}
+
+static bool are_valid(struct ib_device *ibdev, const struct ib_qp_attr *attr, int mask)
+{
+	if (mask & IB_QP_PORT && !rdma_is_port_valid(ibdev, attr->port_num))
+		return false;
+	if (mask & IB_QP_PKEY_INDEX && attr->pkey_index >= IBSIM_PKEYS)
+		return false;
+	if (mask & IB_QP_PATH_MTU && (attr->path_mtu < IB_MTU_256 || attr->path_mtu > IBSIM_MTU))
+		return false;
+	if (mask & IB_QP_TIMEOUT && attr->timeout > MAX_TIMEOUT)
+		return false;
+	if (mask & IB_QP_RETRY_CNT && attr->retry_cnt > MAX_RETRIES)
+		return false;
+	if (!(mask & IB_QP_ALT_PATH))
+		return true;
+	return rdma_is_port_valid(ibdev, attr->alt_port_num) && attr->alt_pkey_index < IBSIM_PKEYS;
 }
 
 static int modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, struct ib_udata *udata)
 {
 	int ret;
 
-	if (mask & IB_QP_PORT && !rdma_is_port_valid(ibqp->device, attr->port_num))
-		return -EINVAL;
-	if (mask & IB_QP_PKEY_INDEX && attr->pkey_index >= IBSIM_PKEYS)
-		return -EINVAL;
-	if (mask & IB_QP_ALT_PATH && (!rdma_is_port_valid(ibqp->device, attr->alt_port_num) ||
-				      attr->alt_pkey_index >= IBSIM_PKEYS))
+	if (!are_valid(ibqp->device, attr, mask))
 		return -EINVAL;
 	spin_lock_irq(&ibsim_lock);
 	ret = change_state(to_ibsim_qp(ibqp), attr, mask);

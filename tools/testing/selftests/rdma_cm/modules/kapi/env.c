@@ -39,8 +39,6 @@ module_param_cb(link, &link_ops, NULL, 0200);
 MODULE_PARM_DESC(link, "What the device under test is: roce, ib or iw");
 module_param_named(ours, kt_env.ours, bool, 0600);
 MODULE_PARM_DESC(ours, "Expect rdma-cm-ng's results where they differ from stock's");
-module_param_named(no_data, kt_env.no_data, bool, 0600);
-MODULE_PARM_DESC(no_data, "The device's connected QPs move no data");
 module_param_cb(server, &addr_ops, &kt_env.server, 0200);
 MODULE_PARM_DESC(server, "IPv4 address of the device under test");
 

@@ -62,7 +62,7 @@ struct kt_env {
 	union kt_addr server, client, server6, second, plain, silent, mute, group;
 	unsigned int link;
 	int netns_pid;
-	bool ours, no_data;
+	bool ours;
 };
 
 extern struct kt_env kt_env;

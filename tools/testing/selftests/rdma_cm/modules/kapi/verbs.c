@@ -135,8 +135,6 @@ void kt_send(struct kt_id *from, struct kt_id *to)
 	struct ib_send_wr wr = {};
 	struct ib_wc wc;
 
-	if (kt_env.no_data)
-		return;
 	post_pair(from, to, &wr);
 	wait_completion(from, &wc);
 	check_arrival(from, to, 0);
