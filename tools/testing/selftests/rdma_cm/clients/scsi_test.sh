@@ -6,30 +6,10 @@
 . "$SELFTESTS/lib/ktap.sh"
 # shellcheck source=tools/testing/selftests/rdma_cm/clients/common.sh
 . "$SELFTESTS/clients/common.sh"
+# shellcheck source=tools/testing/selftests/rdma_cm/clients/scsi.sh
+. "$SELFTESTS/clients/scsi.sh"
 
-LIO=/sys/kernel/config/target
-STORE=$LIO/core/fileio_0/disk
-FILE=/tmp/scsi-disk
 IQN=iqn.2003-01.org.linux-iscsi.selftest:disk
-
-make_store() {
-	truncate -s 16M $FILE && mkdir -p $STORE &&
-		put "fd_dev_name=$FILE,fd_dev_size=$((16 << 20))" $STORE/control &&
-		put 1 $STORE/enable
-}
-
-# find_disk DRIVER: sets DISK.
-find_disk() {
-	local host disk
-	for host in /sys/class/scsi_host/*; do
-		[[ $(<"$host/proc_name") == "$1" ]] || continue
-		for disk in /sys/class/scsi_disk/"${host##*host}":*/device/block/*; do
-			DISK=/dev/${disk##*/}
-			disk_opens "$DISK" && return
-		done
-	done
-	return 1
-}
 
 # use_disk DRIVER MODULE TYPE
 use_disk() {
@@ -73,39 +53,22 @@ iser() {
 		modprobe -r ib_iser ib_isert && return "$status"
 }
 
-no_srp_host() { ! grep -qsx ib_srp /sys/class/scsi_host/*/proc_name; }
-
 # srp TYPE ADDRESS
 srp() {
-	local device=${DEVICE[$1]} gid guid target tpg acl port status
+	local device=${DEVICE[$1]} status
 
 	need ib_srpt ib_srp || return
 	next_port
-	# The target is named after the port's GID, the initiator after its own.
-	gid=$(<"/sys/class/infiniband/$device/ports/1/gids/0")
-	guid=$(</sys/module/ib_srpt/parameters/srpt_service_guid)
-	guid=${guid#0x}
-	target=$LIO/srpt/0x${gid//:/}
-	tpg=$target/tpgt_1
-	acl=$tpg/acls/0x0000000000000001$(cut -d: -f5- <<<"$gid" | tr -d :)
-	mkdir -p "$tpg/lun/lun_0" "$acl/lun_0" && ln -s "$STORE" "$tpg/lun/lun_0/disk" &&
-		ln -s "$tpg/lun/lun_0" "$acl/lun_0/disk" && put 1 "$tpg/enable" &&
+	srp_export "$device" "$device" &&
 		put "$PORT" "$LIO"/srpt/discovery_auth/rdma_cm_port &&
-		replies_first 1 put \
-			"id_ext=$guid,ioc_guid=$guid,initiator_ext=1,ch_count=1,dest=$2:$PORT" \
-			"/sys/class/infiniband_srp/srp-$device-1/add_target" &&
+		replies_first 1 srp_login "$device" "dest=$2:$PORT" &&
 		use_disk ib_srp ib_srp "$1"
 	status=$?
 
 	# The target closes first: on iWARP it never finishes a close that it did not begin.
-	put 0 "$tpg/enable"
-	for port in /sys/class/srp_remote_ports/*/delete; do
-		[[ ! -e $port ]] || put 1 "$port"
-	done
-	wait_for "$DEADLINE" no_srp_host || status=1
-	rm "$acl/lun_0/disk" "$tpg/lun/lun_0/disk"
-	rmdir "$acl/lun_0" "$acl" "$tpg/lun/lun_0" "$tpg" "$target" "$LIO"/srpt &&
-		modprobe -r ib_srp ib_srpt && return "$status"
+	put 0 "$SRP_TPG/enable"
+	srp_logout || status=1
+	srp_unexport && modprobe -r ib_srp ib_srpt && return "$status"
 }
 
 # The target listens on "::" alone.
@@ -119,8 +82,7 @@ srp_to_dual_stack_siw() {
 
 need_modules target_core_file sd_mod
 defer topo_cleanup
-defer rm $FILE
-defer rmdir $STORE ${STORE%/*}
+defer remove_store
 make_devices rxe siw && make_store || exit 1
 
 ktap_case "iSER on rxe" iser rxe

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A connection and a SIDR request with each way of addressing a port: by LID alone,
- * with a GRH, as if through a router, and on Omni-Path.
+ * A connection and a SIDR request where a LID alone is not the address: with a GRH,
+ * as if through a router, and on Omni-Path.
  *
  *   ibsim0/1 --- ibsim1/1
  */
@@ -19,7 +19,6 @@ FIXTURE_VARIANT(address) {
 	bool opa, extended;
 };
 
-FIXTURE_VARIANT_ADD(address, lid) {};
 FIXTURE_VARIANT_ADD(address, grh) { .hop_limit = 1 };
 FIXTURE_VARIANT_ADD(address, routed) { .hop_limit = 64 };
 FIXTURE_VARIANT_ADD(address, opa) { .opa = true };
