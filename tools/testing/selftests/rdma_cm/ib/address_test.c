@@ -58,12 +58,10 @@ static __u32 destination_of(struct cm_id id, bool extended)
 	return extended ? (__u32)be64toh(path.dgid.global.interface_id) : be16toh(path.dlid);
 }
 
-TEST_F(address, connects_and_disconnects)
+static void connects_and_disconnects(struct __test_metadata *_metadata, struct conn *conn,
+				     bool extended, bool global)
 {
 	struct cm_id listener = ucma_new(RDMA_PS_TCP);
-	struct conn *conn = &self->conn;
-	bool extended = variant->extended;
-	bool global = variant->hop_limit || extended;
 
 	ASSERT_EQ(0, listen_on(listener, gid_addr(FAR_GID, PORT), 1));
 	ASSERT_EQ(0, conn_open(conn, listener, gid_addr(NEAR_GID, 0), gid_addr(FAR_GID, PORT)));
@@ -81,19 +79,18 @@ TEST_F(address, connects_and_disconnects)
 }
 
 /* This answer is addressed from the packet, not from the path in it. */
-TEST_F(address, refuses_an_unknown_service)
+static void refuses_an_unknown_service(struct __test_metadata *_metadata, struct conn *conn)
 {
 	struct cm_id listener = ucma_new(RDMA_PS_TCP);
 
-	EXPECT_EQ(REJ_INVALID_SERVICE_ID, conn_open(&self->conn, listener, gid_addr(NEAR_GID, 0),
-						    gid_addr(FAR_GID, PORT)));
+	EXPECT_EQ(REJ_INVALID_SERVICE_ID, conn_open(conn, listener, gid_addr(NEAR_GID, 0),
+						    gid_addr(FAR_GID, PORT + 1)));
 }
 
-TEST_F(address, resolves_a_datagram_service)
+static void resolves_a_datagram_service(struct __test_metadata *_metadata, struct conn *conn)
 {
 	union addr dst = addr_ib(FAR_GID, RDMA_PS_UDP, PORT);
 	struct cm_id listener = ucma_new(RDMA_PS_UDP);
-	struct conn *conn = &self->conn;
 
 	conn->client = ucma_new(RDMA_PS_UDP);
 	ASSERT_EQ(0, listen_on(listener, dst, 1));
@@ -103,6 +100,17 @@ TEST_F(address, resolves_a_datagram_service)
 	ASSERT_EQ(0, ucma_accept(conn->server, ucma_param(SERVER_QPN, NULL, 0)));
 	ASSERT_EQ(0, expect_event(conn->client.fd, EV_ESTABLISHED, &conn->reply));
 	EXPECT_EQ(SERVER_QPN, conn->reply.param.ud.qp_num);
+}
+
+/* One case, because each loads the simulator anew. */
+TEST_F(address, carries_every_exchange)
+{
+	connects_and_disconnects(_metadata, &self->conn, variant->extended,
+				 variant->hop_limit || variant->extended);
+	conn_close(&self->conn);
+	refuses_an_unknown_service(_metadata, &self->conn);
+	conn_close(&self->conn);
+	resolves_a_datagram_service(_metadata, &self->conn);
 }
 
 TEST_MAIN_WITH(needs_test_modules)
