@@ -55,5 +55,9 @@ void bench_reuse(int count);
 void bench_wildcard(int devices);
 void bench_waiting(int count);
 void bench_tcp(int count);
+void bench_server(int count);
+void bench_steady(int count);
+void bench_burst(int count);
+void bench_behind(int count);
 
 #endif

@@ -26,6 +26,10 @@ static const struct workload {
 	{ "wildcard", bench_wildcard },
 	{ "waiting", bench_waiting },
 	{ "tcp", bench_tcp },
+	{ "server", bench_server },
+	{ "steady", bench_steady },
+	{ "burst", bench_burst },
+	{ "behind", bench_behind },
 	{}
 };
 

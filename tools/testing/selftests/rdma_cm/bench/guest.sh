@@ -2,210 +2,43 @@
 # SPDX-License-Identifier: GPL-2.0
 # The guest's half of run.sh: runs the workloads named as arguments on each CM
 # of $CMS in turn, $ROUNDS times, and prints "CM ROUND WORKLOAD.METRIC VALUE".
-#
-#	rxe or siw - local (dummy)  192.0.2.1/24    both ends of every connection
-#	rxe        - near (veth)    198.18.0.1/16 - far: neighbour.c answers ARP here
 set -eu -o pipefail
 shopt -s inherit_errexit
-. "$SELFTESTS/lib/topo.sh"
-. "$SELFTESTS/lib/programs.sh"
 
-ADDRESS=192.0.2.1
-transport='' port=7000
+# Either file has "prepare", and "measure WORKLOAD", which writes /tmp/figures.
+if [[ $PEER_CM ]]; then
+	. "$SELFTESTS/bench/pair.sh"
+else
+	. "$SELFTESTS/bench/single.sh"
+fi
 
-use_transport() {
-	[[ $transport != "$1" ]] || return 0
-	topo_cleanup
-	transport=$1
-	modprobe dummy numdummies=0
-	topo_made+=(local)
-	ip -batch - <<<"link add local up multicast on type dummy
-		address add $ADDRESS/24 dev local"
-	add_device "$1_local" "$1" local
-	sleep 1
+# load ours|stock
+load() {
+	local engine=${1/ours/$OUR_ENGINE}
+	lab-cm none && lab-cm "$1" "$engine" && [[ $(lab-cm which) == "$1" ]]
 }
 
-# A new link each time, so that no neighbour is known from an earlier run.
-use_neighbours() {
-	transport=''
-	use_transport rxe
-	transport=neighbours
-	topo_made+=(near)
-	ip -batch - <<<"link add near up type veth peer name far
-		link set far up
-		address add 198.18.0.1/16 dev near"
-	add_device rxe_near rxe near
-	for n in {2..9}; do
-		echo "neighbour add 198.18.0.$n lladdr 02:00:00:00:00:0$n dev near"
-	done | ip -batch -
-	sleep 1
-}
-
-# use_devices COUNT: that many rxe devices in all.
-use_devices() {
-	local n
-	use_transport rxe
-	transport=devices
-	for ((n = 1; n < $1; n++)); do
-		topo_made+=("many$n")
-		echo "link add many$n type dummy"
-	done >/tmp/links
-	ip -batch /tmp/links
-	for ((n = 1; n < $1; n++)); do
-		echo "link add rxe_many$n type rxe netdev many$n"
-	done | rdma -b -
-	sleep 1
-}
-
-bench() {
-	if [[ ${PROFILE:-} ]]; then
-		perf record -q -a -g -B -N --no-bpf-event --synth=no -e cpu-clock -c 50021 \
-			-o /tmp/perf.data cm_bench "$@"
-	else
-		cm_bench "$@"
-	fi
-}
-
-# parallel COUNT COMMAND...: runs it that many times at once, and prints the
-# largest value. The command gets a port of its own as a last argument.
-parallel() {
-	local n pid pids=()
-	for ((n = 0; n < $1; n++)); do
-		"${@:2}" $((port + n)) >"/tmp/part.$n" &
-		pids+=($!)
-	done
-	for pid in "${pids[@]}"; do
-		wait "$pid"
-	done
-	for ((n = 0; n < $1; n++)); do
-		grep '^total ' "/tmp/part.$n"
-	done | sort -g -k 2 | tail -n 1
-}
-
-# cmtime_pairs PAIRS: cmtime's own sum of its steps. With more than 32 QPs in a
-# process, siw's library meets the mmap offset that storm.c has to avoid.
-cmtime_pairs() {
-	local n servers=() each=100 client=cmtime_client ready=cm_listens options=()
-	[[ $transport != siw ]] || each=32
-	each=$(((each + $1 - 1) / $1))
-	if cmtime_is_new; then
-		[[ $transport != siw ]] || return 0
-		client=new_cmtime_client ready=tcp_listens
-	fi
-	for ((n = 0; n < $1; n++)); do
-		[[ $client == cmtime_client ]] || options=(-c "$each" -q $(((port + n) * 1000)))
-		cmtime -b $ADDRESS -p $((port + n)) "${options[@]}" >/dev/null &
-		servers+=($!)
-		until $ready $((port + n)); do kill -0 $!; done
-	done
-	parallel "$1" $client $each
-	[[ $client != cmtime_client ]] || kill "${servers[@]}"
-	wait
-}
-
-cmtime_client() {
-	timeout 300 cmtime -s $ADDRESS -c "$1" -t 60000 -p "$2" 2>&1 | awk -F : '
-		/error|fail/ { print > "/dev/stderr"; exit 1 }
-		NF == 2 && $2 ~ /\./ { sum += $2 }
-		END { if (!sum) exit 1; print "total", sum }'
-}
-
-# Its first table is the one with real QPs.
-new_cmtime_client() {
-	timeout 300 cmtime -s $ADDRESS -c "$1" -t 60000 -p "$2" -q $(($2 * 1000 + 500)) |
-		awk '/^full connect/ && !seen++ { print "total", $4 / 1000 }'
-}
-
-lifecycle_share() { cm_bench lifecycle "$1" | awk -v n="$1" '{ print $1, $2 * n / 1e6 }'; }
-
-# The mean of 3 writes to /dev/nvme-fabrics, which return with the queues live.
-nvme_connect() {
-	local n start total=0
-	. "$SELFTESTS/clients/common.sh"
-	. "$SELFTESTS/clients/nvme.sh"
-	modprobe -a nvmet-rdma nvme-rdma
-	nvme_target_start $ADDRESS $port
-	for n in 1 2 3; do
-		start=${EPOCHREALTIME/./}
-		echo "transport=rdma,traddr=$ADDRESS,trsvcid=$port,nqn=$NVME_NQN,queue_size=16" \
-			>/dev/nvme-fabrics
-		total=$((total + ${EPOCHREALTIME/./} - start))
-		wait_for_disk
-		nvme_detach
-	done
-	nvme_target_stop
-	echo "total $((total / 3000))"
-}
-
-wait_for_disk() { until nvme_find_disk; do sleep 0.1; done; }
-
-workload() {
+# The long workloads repeat well, and would take most of the time.
+is_due() {
 	case $1 in
-	resolve) bench resolve 5000 ;;
-	lifecycle) bench lifecycle 1000 ;;
-	lifecycle-25k) bench lifecycle 25000 ;;
-	unread) bench unread 1000 ;;
-	unread-25k) bench unread 25000 ;;
-	storm-*) bench storm 200 ;;
-	late-peer) bench late-peer 1 ;;
-	neighbours-100) bench neighbours 100 ;;
-	neighbours) bench neighbours 1000 ;;
-	sleeper) insmod "$MODULES/rdma_cm_bench.ko" && bench sleeper 1 ;;
-	paths) cm_bench_paths ;;
-	waiting) bench waiting 100000 ;;
-	reuse) bench reuse 1000 ;;
-	reuse-10k) bench reuse 10000 ;;
-	leave) cm_bench_leave 1000 ;;
-	leave-10k) cm_bench_leave 10000 ;;
-	wildcard-*) bench wildcard "${1#*-}" ;;
-	live) bench live 100000 ;;
-	cmtime-*-1) cmtime_pairs 1 ;;
-	cmtime-*-n) cmtime_pairs "$(nproc)" ;;
-	parallel-1) parallel 1 lifecycle_share 1000 ;;
-	parallel-n) parallel "$(nproc)" lifecycle_share $((1000 / $(nproc))) ;;
-	nvme-*) (nvme_connect) ;;
-	tcp) bench tcp 1000 ;;
+	live | waiting | wildcard-* | *-25k | destroy | loss* | behind) ((round <= LONG_ROUNDS)) ;;
 	esac
-}
-
-measure() {
-	case $1 in
-	*siw*) use_transport siw ;;
-	neighbours* | late-peer | live | waiting) use_neighbours ;;
-	wildcard-*) use_devices "${1#*-}" ;;
-	*) use_transport rxe ;;
-	esac
-	port=$((port + $(nproc)))
-	workload "$1" >/tmp/figures
-	sed "s/^/$CM $round $1./" /tmp/figures
-	if [[ ${PROFILE:-} ]]; then
-		perf script -i /tmp/perf.data -F tid,ip --kallsyms /dev/null 2>/dev/null >/tmp/stacks
-		cp /tmp/stacks "/out/$1.$CM.stacks"
-		cp /proc/kallsyms /tmp/kallsyms
-		cp /tmp/kallsyms "/out/$1.$CM.kallsyms"
-	fi
-	# Let ib_cm's timewait entries expire before the next figure is taken.
-	sleep "$SETTLE"
 }
 
 # Reading from the host would count as the guest's time.
 cp "$(command -v cm_bench)" /usr/local/bin/
 PATH=/usr/local/bin:$PATH
-sysctl -qw net.ipv4.neigh.default.gc_thresh{1,2,3}=8192
-ulimit -n 65536 -l unlimited
+prepare
 
 read -ra order <<<"$CMS"
 for ((round = 1; round <= ROUNDS; round++)); do
 	for CM in "${order[@]}"; do
-		lab-cm "$CM"
-		[[ $(lab-cm which) == "$CM" ]]
+		load "$CM"
 		for name; do
-			# The long workloads repeat well, and would take most of the time.
-			case $name:$round in
-			live:1 | waiting:1 | wildcard-*:1 | *-25k:[12]) ;;
-			live:* | waiting:* | wildcard-*:* | *-25k:*) continue ;;
-			esac
+			is_due "$name" || continue
+			: >/tmp/figures
 			measure "$name"
+			sed "s/^/$CM $round $name./" /tmp/figures
 		done
 	done
 	# Neither CM always goes first.

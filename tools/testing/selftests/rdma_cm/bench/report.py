@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Turn guest.sh's "CM ROUND METRIC VALUE" lines into the benchmark's table."""
 
+import re
 import statistics
 import sys
 from collections import defaultdict
@@ -41,8 +42,50 @@ def always(value: float) -> Target:
     return Target(f"{value:g}", lambda r: set(r.ours) == {value})
 
 
-# A loss is beyond the noise when every round shows it.
-NO_WORSE = Target("no worse", lambda r: min(r.ratios) <= 1 if len(r.ratios) > 2 else None)
+def below(limit: float) -> Target:
+    return Target(f"< {limit:g}", lambda r: statistics.median(r.ours) < limit)
+
+
+NO_WORSE = Target("no worse, within 10%", ratio_at_most(1.1).met)
+BELOW_STOCK = Target("ratio < 1",
+                     lambda r: statistics.median(r.ratios) < 1 if r.ratios else None)
+STEPS = ("connect", "accept", "disconnect")
+
+
+def loss_rows(workload: str, target: Target) -> list[Row]:
+    rows = []
+    for step in STEPS:
+        rows += [
+            Row(f"{step.capitalize()}, 99th percentile", f"{workload}.{step}-p99", target=target),
+            Row("- median", f"{workload}.{step}-median"),
+            Row("- waited 4 s or more, of 500", f"{workload}.{step}-late"),
+        ]
+    return rows + outcome_rows(workload)
+
+
+def burst_rows(workload: str) -> list[Row]:
+    rows = []
+    for step in ("connect", "disconnect"):
+        rows += [
+            Row(f"{step.capitalize()}, until all are done", f"{workload}.{step}-ms",
+                target=NO_WORSE),
+            Row("- waited 4 s or more", f"{workload}.{step}-late", target=always(0)),
+        ]
+    return rows + [Row("Messages repeated", f"{workload}.repeats")] + outcome_rows(workload)
+
+
+def outcome_rows(workload: str) -> list[Row]:
+    return [Row("Requests delivered again", f"{workload}.twice", target=always(0)),
+            Row("Ends that failed", f"{workload}.failed", target=always(0))]
+
+
+def message_rows(workload: str) -> list[Row]:
+    return [
+        Row("Address handles for 1,000 connections", f"{workload}.handles", target=below(50)),
+        Row("Repeats on a clean link, % of messages", f"{workload}.repeats/{workload}.messages",
+            0.01, below(2)),
+    ]
+
 
 SECTIONS = {
     "Thousands of instructions per id": [
@@ -59,6 +102,9 @@ SECTIONS = {
         Row("REUSEADDR bind to one port, 1,000 ids", "reuse.total", 1e3),
         Row("Leave a group, 1,000 memberships", "leave.total", 1e3),
         Row("Wildcard listen, for each of 100 devices", "wildcard-100.total", 1e3),
+        Row("cmtime on rxe, 100 QPs", "cmtime-rxe.total", 1e3, BELOW_STOCK),
+        Row("cmtime on siw, 32 QPs", "cmtime-siw.total", 1e3, NO_WORSE),
+        Row("Yardstick: TCP connect, accept and close", "tcp.total", 1e3),
     ],
     "Growth of the cost per id": [
         Row("Lifecycle, 25,000 over 1,000", "lifecycle-25k.total/lifecycle.total",
@@ -87,17 +133,24 @@ SECTIONS = {
         Row("SA queries for 64 ids on one path", "paths.queries", target=always(1)),
         Row("Kernel bytes per id, 100,000 resolved", "live.bytes", target=ratio_at_most(1)),
         Row("CPU %, 100,000 ids wait for one neighbour", "waiting.total", target=at_most(1)),
+        Row("Slowest destroy, in any state", "destroy.ms", target=below(100)),
+        *message_rows("messages"),
+        Row("NVMe-oF connect on rxe", "nvme-rxe.total", 1e3, NO_WORSE),
+        Row("NVMe-oF connect on siw", "nvme-siw.total", 1e3, NO_WORSE),
     ],
+    "Two guests (ms) and counts": [
+        *message_rows("clean"),
+        Row("One connect", "behind.alone"),
+        Row("- behind 10 from an unreachable sender", "behind.ms", target=below(100)),
+    ],
+    "2% loss each way, ours at both ends (ms)": loss_rows("loss", ratio_at_most(0.05)),
+    "The same against a stock server": loss_rows("loss-stock-server", NO_WORSE),
+    "The same against a stock client": loss_rows("loss-stock-client", NO_WORSE),
+    "5,000 at once, ours at both ends (ms)": burst_rows("burst"),
+    "5,000 at once against a stock server": burst_rows("burst-stock-server"),
     "Wall clock, ms (N is the number of CPUs)": [
-        *(Row(f"cmtime on {transport}, {qps} QPs, {title}", f"cmtime-{transport}-{n}.total",
-              target=NO_WORSE)
-          for transport, qps in (("rxe", 100), ("siw", 32))
-          for n, title in (("1", "1 client"), ("n", "N clients"))),
         Row("1,000 lifecycles, 1 process", "parallel-1.total", target=NO_WORSE),
         Row("1,000 lifecycles, N processes", "parallel-n.total", target=NO_WORSE),
-        Row("NVMe-oF connect on rxe", "nvme-rxe.total", target=NO_WORSE),
-        Row("NVMe-oF connect on siw", "nvme-siw.total", target=NO_WORSE),
-        Row("Yardstick: 1,000 TCP connects and accepts", "tcp.total", 1e3),
     ],
 }
 
@@ -111,15 +164,16 @@ def read_figures(path: str) -> Figures:
     return figures
 
 
-def divide(above: Series, below: Series) -> Series:
-    return {n: above[n] / below[n] for n in above if below.get(n)}
+def divide(dividends: Series, divisors: Series) -> Series:
+    return {n: dividends[n] / divisors[n] for n in dividends if divisors.get(n)}
 
 
 def series(figures: Figures, cm: str, row: Row) -> Series:
-    metric, _, base = row.metric.partition("/")
-    if base:
-        return divide(figures[cm, metric], figures[cm, base])
-    return {n: value / row.unit for n, value in figures[cm, metric].items()}
+    # A mixed pair is compared with stock at both ends.
+    name = re.sub("-stock-(server|client)", "", row.metric) if cm == "stock" else row.metric
+    metric, _, base = name.partition("/")
+    values = divide(figures[cm, metric], figures[cm, base]) if base else figures[cm, metric]
+    return {n: value / row.unit for n, value in values.items()}
 
 
 def number(value: float) -> str:
@@ -132,7 +186,7 @@ def middle(values: Series) -> str:
 
 def cells(figures: Figures, row: Row) -> Optional[list[str]]:
     stock, ours = series(figures, "stock", row), series(figures, "ours", row)
-    if not stock and not ours:
+    if not ours and (not stock or "-stock-" in row.metric):
         return None
     ratios = list(divide(ours, stock).values())
     ratio = f"{statistics.median(ratios):.2f}" if ratios else "-"

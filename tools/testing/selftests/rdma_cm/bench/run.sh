@@ -4,6 +4,7 @@
 #   W='resolve unread*'  only these workloads
 #   ROUNDS=N             how often to measure each
 #   CMS=ours             only this CM
+#   ENGINE=stock         "ours" is our rdma_cm on the kernel's own ib_cm
 #   PROFILE=1            with W: record a profile of each workload instead
 set -eu -o pipefail -o noglob
 
@@ -11,11 +12,14 @@ BENCH=$(cd "$(dirname "$0")" && pwd)
 TOP=${BENCH%/tools/testing/*}
 OUT=$TOP/build/bench
 
-COUNTED=(resolve lifecycle lifecycle-25k unread unread-25k sleeper paths storm-rxe storm-siw
+COUNTED=(resolve lifecycle unread unread-25k lifecycle-25k messages destroy sleeper paths tcp
+	cmtime-rxe nvme-rxe storm-rxe storm-siw cmtime-siw nvme-siw
 	late-peer neighbours-100 neighbours live waiting reuse reuse-10k leave leave-10k
 	wildcard-10 wildcard-100)
-TIMED=(parallel-1 parallel-n tcp cmtime-rxe-1 cmtime-rxe-n nvme-rxe
-	cmtime-siw-1 cmtime-siw-n nvme-siw)
+PAIRED=(clean loss loss-stock-server loss-stock-client burst burst-stock-server behind)
+# These need many rounds to rise above the noise, so they run only if W names them.
+TIMED=(parallel-1 parallel-n)
+ALL=("${COUNTED[@]}" "${PAIRED[@]}" "${TIMED[@]}")
 
 die() { echo "error: $*" >&2; exit 2; }
 
@@ -38,6 +42,7 @@ boot() {
 	echo "  [bench] $1: ${4//$'\n'/ }" >&2
 	"$TOP/scripts/lab/vm" --no-build --cm none --out "$OUT/$1" --timeout 3600 "${@:5}" \
 		--env "CMS=$CMS" --env "ROUNDS=${ROUNDS:-$2}" --env "SETTLE=$3" \
+		--env "LONG_ROUNDS=${ROUNDS:-1}" --env "OUR_ENGINE=$ENGINE" \
 		--env "PROFILE=${PROFILE:-}" bench/guest.sh "${4//$'\n'/ }" |
 		tee -a "$OUT/figures" | progress
 }
@@ -47,31 +52,35 @@ progress() {
 	while read -r cm round name rest; do
 		if [[ ! $cm =~ ^(stock|ours)$ ]]; then
 			echo "$cm $round $name $rest"
-		elif [[ $name =~ \.(total|ms|queries|addr-user)$ ]]; then
+		elif [[ $name =~ [.-](total|ms|queries|addr-user|p99|handles)$ ]]; then
 			echo "  [bench] $SECONDS s, round $round, $cm: $name $rest"
 		fi
 	done >&2
 }
 
-: "${CMS:=stock ours}"
+: "${CMS:=stock ours}" "${ENGINE:=ours}"
+[[ $ENGINE =~ ^(stock|ours)$ ]] || die "ENGINE must be stock or ours"
 [[ $CMS =~ ^(stock|ours|stock\ ours)$ ]] || die "CMS must be stock, ours or 'stock ours'"
 [[ ${ROUNDS:-1} =~ ^[1-9][0-9]*$ ]] || die "ROUNDS must be a positive number"
 for pattern in ${W:-}; do
-	[[ $(chosen "$pattern" "${COUNTED[@]}" "${TIMED[@]}") ]] ||
-		die "no workload matches '$pattern'; there are: ${COUNTED[*]} ${TIMED[*]}"
+	[[ $(chosen "$pattern" "${ALL[@]}") ]] ||
+		die "no workload matches '$pattern'; there are: ${ALL[*]}"
 done
 counted=$(chosen "${W:-*}" "${COUNTED[@]}")
-timed=$(chosen "${W:-*}" "${TIMED[@]}")
+paired=$(chosen "${W:-*}" "${PAIRED[@]}")
+timed=$(chosen "${W:-}" "${TIMED[@]}")
 if [[ ${PROFILE:-} ]]; then
-	[[ -z $timed && ! $counted =~ paths|leave ]] ||
-		die "PROFILE=1 needs W, with counted workloads other than paths and leave"
+	[[ -z $paired$timed && ! $counted =~ paths|leave|messages|destroy|nvme ]] ||
+		die "PROFILE=1 needs W, with counted workloads other than" \
+			"paths, leave, messages, destroy and nvme"
 	ROUNDS=1
 fi
 
 rm -rf "$OUT"
 mkdir -p "$OUT"
 boot counted 3 10 "$counted" --icount
-boot timed 5 0 "$timed" --cpus "$(nproc)"
+boot paired 1 0 "$paired" --cpus 1 --peer none
+boot timed 25 0 "$timed" --cpus "$(nproc)"
 
 if [[ ${PROFILE:-} ]]; then
 	for name in $counted; do
