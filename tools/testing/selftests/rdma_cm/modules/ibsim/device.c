@@ -97,7 +97,7 @@ static int query_pkey(struct ib_device *ibdev, u32 num, u16 index, u16 *pkey)
 static int create_ah(struct ib_ah *ah, struct rdma_ah_init_attr *init, struct ib_udata *udata)
 {
 	to_ibsim_ah(ah)->attr = *init->ah_attr;
-	return 0;
+	return ibsim_tap_create_ah();
 }
 
 static int query_ah(struct ib_ah *ah, struct rdma_ah_attr *attr)
@@ -109,6 +109,7 @@ static int query_ah(struct ib_ah *ah, struct rdma_ah_attr *attr)
 
 static int destroy_ah(struct ib_ah *ah, u32 flags)
 {
+	ibsim_tap_destroy_ah();
 	return 0;
 }
 

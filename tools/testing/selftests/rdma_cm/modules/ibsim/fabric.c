@@ -191,4 +191,5 @@ void ibsim_send(struct ibsim_qp *qp, const struct ib_ud_wr *wr)
 		ibsim_forward(&pkt);
 	if (is_multicast(&pkt) || ibsim_lid_is_remote(pkt.dlid))
 		ibsim_trunk_send(&pkt);
+	ibsim_tap_catch(&pkt);
 }

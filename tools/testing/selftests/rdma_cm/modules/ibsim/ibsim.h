@@ -201,6 +201,13 @@ int ibsim_trunk_init(const char *netdev);
 void ibsim_trunk_exit(void);
 void ibsim_trunk_send(const struct ibsim_packet *pkt);
 
+/* tap.c */
+void ibsim_tap_init(struct dentry *root);
+void ibsim_tap_catch(const struct ibsim_packet *pkt);
+int ibsim_tap_fail_send(struct ib_wc *wc);
+int ibsim_tap_create_ah(void);
+void ibsim_tap_destroy_ah(void);
+
 /* sa.c */
 void ibsim_sa_init(struct dentry *dir);
 void ibsim_sa_exit(void);

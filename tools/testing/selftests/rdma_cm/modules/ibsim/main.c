@@ -223,6 +223,7 @@ static int __init ibsim_init(void)
 		init_node(i);
 	debugfs_root = debugfs_create_dir("ibsim", NULL);
 	ibsim_sa_init(debugfs_root);
+	ibsim_tap_init(debugfs_root);
 
 	if (trunk)
 		ret = ibsim_trunk_init(trunk);

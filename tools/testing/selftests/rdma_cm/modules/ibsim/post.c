@@ -6,6 +6,7 @@ static int send_one(struct ibsim_qp *qp, const struct ib_send_wr *wr)
 {
 	struct ib_wc wc = { .wr_id = wr->wr_id, .qp = &qp->ibqp, .opcode = IB_WC_SEND };
 	bool signalled = qp->signal_all || wr->send_flags & IB_SEND_SIGNALED;
+	int fault;
 
 	if (qp->attr.qp_state == IB_QPS_ERR) {
 		wc.status = IB_WC_WR_FLUSH_ERR;
@@ -22,6 +23,10 @@ static int send_one(struct ibsim_qp *qp, const struct ib_send_wr *wr)
 		return -EINVAL;
 	if (qp->ibqp.qp_type == IB_QPT_GSI && ud_wr(wr)->pkey_index >= IBSIM_PKEYS)
 		return -EINVAL;
+
+	fault = ibsim_tap_fail_send(&wc);
+	if (fault)
+		return min(fault, 0);
 
 	/* First, so that it precedes any answer. Nobody can poll it before we unlock. */
 	if (signalled)
