@@ -1,8 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# Builds rdma_cm.ko and rdma_ucm.ko outside a kernel tree.
+# Builds rdma_cm.ko, rdma_ucm.ko and ib_cm.ko outside a kernel tree. ENGINE=stock leaves
+# out ib_cm.ko, and the other two then run on the kernel's own.
 
 # "make clean" reads no configuration.
 ifdef CONFIG_MODULES
+ifeq ($(filter /ours/ /stock/,/$(or $(ENGINE),ours)/),)
+$(error ENGINE must be ours or stock, not '$(ENGINE)')
+endif
 ifneq ($(filter 2.% 3.% 4.% 5.% 6.0,$(VERSION).$(PATCHLEVEL)),)
 $(error Linux $(VERSION).$(PATCHLEVEL) is not supported: rdma-cm-ng needs 6.1 or later)
 endif
@@ -28,3 +32,6 @@ endif
 subdir-ccflags-y := -I$(src)/include
 
 obj-m := drivers/infiniband/core/cma/ drivers/infiniband/core/ucma/
+ifneq ($(ENGINE),stock)
+obj-m += drivers/infiniband/core/ibcm/
+endif

@@ -14,6 +14,9 @@ lab := env -u MAKEFLAGS -u MAKELEVEL
 RELEASE = $(shell cut -d '"' -f 2 $(KDIR)/include/generated/utsrelease.h 2>/dev/null)
 MODLIB = $(DESTDIR)/lib/modules/$(or $(RELEASE),$(KVER))
 UPDATES = $(MODLIB)/updates/rdma-cm-ng
+CORE := drivers/infiniband/core
+KOS = $(CORE)/cma/rdma_cm.ko $(CORE)/ucma/rdma_ucm.ko \
+	$(if $(filter stock,$(ENGINE)),,$(CORE)/ibcm/ib_cm.ko)
 PREFIX ?= /usr/local
 SWITCH = $(DESTDIR)$(PREFIX)/sbin/rdma-cm-switch
 # A staging folder has no kernel to index.
@@ -31,8 +34,8 @@ modules:
 	$(MAKE) -C $(KDIR) M=$(CURDIR) $(if $(DESTDIR),INSTALL_MOD_PATH=$(abspath $(DESTDIR))) modules
 
 install: modules
-	install -D -m 644 -t $(UPDATES) drivers/infiniband/core/cma/rdma_cm.ko \
-		drivers/infiniband/core/ucma/rdma_ucm.ko
+	install -D -m 644 -t $(UPDATES) $(KOS)
+	$(if $(filter stock,$(ENGINE)),rm -f $(UPDATES)/ib_cm.ko*)
 	install -D scripts/rdma-cm-switch $(SWITCH)
 	$(depmod)
 
@@ -76,10 +79,11 @@ deb:
 
 define HELP
 For a kernel of your own:
-  make [KDIR=dir]       build rdma_cm.ko and rdma_ucm.ko (default: running kernel)
+  make [KDIR=dir]       build rdma_cm.ko, rdma_ucm.ko and ib_cm.ko (default: running kernel)
   make install          put them in the kernel's updates/ folder [DESTDIR=dir]
   make uninstall        take them out again
   make clean            remove what was built
+  ENGINE=stock          with make and make install: keep the kernel's own ib_cm.ko
 
 In the lab, which installs scripts/lab/host-packages and fills ~/.cache/rdma-cm-ng:
   make run              show rping and NVMe-oF on our modules
@@ -91,14 +95,15 @@ In the lab, which installs scripts/lab/host-packages and fills ~/.cache/rdma-cm-
   make test-toolchain   build and boot with gendwarfksyms, clang's LTO, and on arm64
   make test-own-code    run the commands of the manual's "Test your own code"
   make test-known-bugs  run the cases that a known bug of another module can fail
-  make coverage         line coverage of the two modules, on the debug kernel
+  make coverage         line coverage of the three modules, on the debug kernel
   make bench            compare our modules with stock
   make lint             checkpatch, sparse, W=1, kernel-doc, shellcheck [FILES=...]
   make htmldocs         build the manual in build/html
   make deb              build the DKMS and tool packages in build/deb
 
-Settings for make test; run and shell take CM and KERNEL, and bench KERNEL:
+Settings for make test; run and shell take CM, ENGINE and KERNEL, and bench KERNEL:
   CM=stock              use the kernel's own modules
+  ENGINE=stock          or ours: which ib_cm runs under them (default: as CM)
   KERNEL=6.1            or 6.12 (default), 7.3, or the path of a built kernel tree
   T=dir/name_test       only these tests: names, folders or patterns
   CASE=name             only this case of a test

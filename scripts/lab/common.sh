@@ -70,6 +70,19 @@ cm_form() {
 	fi
 }
 
+# find_engine CM WANTED: print which ib_cm goes under that CM. WANTED may be empty.
+# A grafted tree has only one.
+find_engine() {
+	local engine=${1/none/ours}
+	[[ $2 =~ ^(ours|stock|)$ ]] || die "ENGINE must be ours or stock, not '$2'"
+	if [[ $(cm_form) != apart ]]; then
+		engine=stock
+		[[ ! -e $(kernel_source)/drivers/infiniband/core/ibcm/Kbuild ]] || engine=ours
+		[[ ${2:-$engine} == "$engine" ]] || die "this grafted tree's ib_cm is $engine, not $2"
+	fi
+	echo "${2:-$engine}"
+}
+
 # lock PATH: serialise work on PATH until this script exits.
 lock() {
 	mkdir -p "$(dirname "$1")"

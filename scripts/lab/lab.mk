@@ -7,7 +7,7 @@ RELEASE = $(file <$(KCACHE)/release)
 CORE := drivers/infiniband/core
 STOCK = $(KCACHE)/fs/usr/lib/modules/$(RELEASE)/kernel/$(CORE)
 SELFTESTS := tools/testing/selftests/rdma_cm
-REPLACED := rdma_cm rdma_ucm
+REPLACED := rdma_cm rdma_ucm ib_cm
 FORM := apart
 # Sanitizers would slow a stock peer down, and a grafted tree has no stock.
 PEER_KCACHE := $(if $(filter debug,$(KERNEL))$(filter-out apart,$(FORM)),/cache/kernel-6.12)
@@ -55,7 +55,7 @@ ifeq ($(FORM),apart)
 	@cmp -s Module.symvers our.symvers || cp Module.symvers our.symvers
 else
 	@rm -f $(REPLACED:%=ko/%.ko)
-	$(if $(filter module,$(FORM)),@cp $(REPLACED:%=$(STOCK)/*/%.ko) ko)
+	$(if $(filter module,$(FORM)),@cp $(wildcard $(REPLACED:%=$(STOCK)/*/%.ko)) ko)
 	@touch our.symvers
 endif
 	@touch $@
@@ -85,7 +85,7 @@ build_ids = for ko in $(2); do \
 			$$(echo $$ko | sed 's|^/cache/[^/]*/fs|/layers/kernel|'); \
 	done
 ko/build-ids: .built $(PEER_KCACHE:=/fs.img)
-	@{ $(call build_ids,ours,$(if $(filter-out built-in,$(FORM)),$(REPLACED:%=/src/ko/%.ko))); \
+	@{ $(call build_ids,ours,$$(find /src/ko $(REPLACED:%=-name %.ko -o) -false)); \
 	   $(call build_ids,stock,$(wildcard $(foreach dir,$(KCACHE) $(PEER_KCACHE),\
 		$(REPLACED:%=$(dir)/fs/usr/lib/modules/*/kernel/$(CORE)/%.ko)))); } >$@
 

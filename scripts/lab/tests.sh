@@ -65,6 +65,8 @@ is_skipped() {
 	local value
 	if setting "$1" ours && [[ $CM != ours ]]; then
 		reason="needs our modules"
+	elif setting "$1" engine && [[ $ENGINE != ours ]]; then
+		reason="needs our ib_cm"
 	elif ! suits_kernel "$1" && setting "$1" kernels; then
 		reason="needs KERNEL=$value"
 	elif setting "$1" apart && [[ $form != apart ]]; then

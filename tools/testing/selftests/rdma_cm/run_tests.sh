@@ -63,7 +63,7 @@ record() {
 surroundings() (
 	shopt -s nullglob
 	printf '%s\n' /sys/module/rdma_cm/holders/* /sys/class/{infiniband,net}/*/ /run/netns/*
-	for file in /proc/sys/net/rdma_*/*; do
+	for file in /proc/sys/net/rdma_*/* /sys/module/ib_cm/parameters/*; do
 		read -r value <"$file"
 		echo "$file:$value"
 	done
@@ -71,15 +71,17 @@ surroundings() (
 	[[ $CM != ours ]] || exec rdmacm ids
 )
 
+runs_as_asked() { [[ $(lab-cm both) == "$CM $ENGINE" ]]; }
+
 # Tests share a guest in no fixed order, so what one leaves would fail another by chance.
 run_test() {
 	local after status
 
-	if [[ $(lab-cm which) != "$CM" ]]; then
-		echo "# the previous test left another CM behind; loading $CM"
-		lab-cm "$CM" && [[ $(lab-cm which) == "$CM" ]] || return
+	if ! runs_as_asked; then
+		echo "# the previous test left other modules behind; loading $CM, engine $ENGINE"
+		lab-cm "$CM" && runs_as_asked || return
 	fi
-	echo "# on $CM (by build id), Linux $release"
+	echo "# on $CM, engine $ENGINE (by build id), Linux $release"
 	execute "$@"
 	status=$?
 	[[ $queue != *_test ]] || return $status
@@ -91,8 +93,9 @@ run_test() {
 
 reloads() {
 	[[ $CM_FORM != built-in ]] || { skip "it is built in"; return; }
-	lab-cm none && [[ ! -e /sys/module/rdma_cm && ! -e /dev/infiniband/rdma_cm ]] &&
-		lab-cm "$CM" && [[ $(lab-cm which) == "$CM" && -c /dev/infiniband/rdma_cm ]]
+	lab-cm none && [[ ! -e /sys/module/rdma_cm && ! -e /sys/module/ib_cm ]] &&
+		[[ ! -e /dev/infiniband/rdma_cm ]] &&
+		lab-cm "$CM" && runs_as_asked && [[ -c /dev/infiniband/rdma_cm ]]
 }
 
 # An object is reported once it is five seconds old and two scans agree.
@@ -111,7 +114,7 @@ save_coverage() {
 }
 
 closing_checks() {
-	echo "# on $CM, Linux $release"
+	echo "# on $CM, engine $ENGINE, Linux $release"
 	# shellcheck source=tools/testing/selftests/rdma_cm/lib/ktap.sh
 	. "$SELFTESTS/lib/ktap.sh"
 	ktap_case "$CM unloads and loads again" reloads

@@ -37,13 +37,14 @@ static void *allocate(size_t count, size_t size)
 	return memory;
 }
 
+/* Both sides run on the guest's ib_cm: to change that would take IPoIB out of the world. */
 static void switch_to(const char *cm)
 {
 	const char *loaded = file_read("/run/cm");
 
 	if (loaded && !strcmp(loaded, cm))
 		return;
-	if (run("lab-cm %1$s && test $(lab-cm which) = %1$s", cm))
+	if (run("lab-cm %1$s $ENGINE && test $(lab-cm which) = %1$s", cm))
 		errx(1, "cannot load the %s modules", cm);
 }
 

@@ -8,6 +8,7 @@
 CLONE=/tmp/clone
 STAGE=/tmp/stage
 CMA=drivers/infiniband/core/cma
+ENGINE_DIR=drivers/infiniband/core/ibcm
 
 # refuses WORDS SETTING...: a setting on the command line overrides the kernel's own.
 refuses() {
@@ -55,6 +56,11 @@ catches_a_missing_export() {
 		catches "the kernel's exports rdma_create_qp, and ours does not"
 }
 
+catches_a_missing_engine_export() {
+	sed -i '/^EXPORT_SYMBOL(ib_cm_notify)/d' "$ENGINE_DIR"/*.c &&
+		catches "ib_cm: the kernel's exports ib_cm_notify, and ours does not"
+}
+
 # The generator's own CRCs are not the kernel's.
 catches_a_wrong_crc() {
 	echo '{ }' >scripts/kbuild/pin-crcs.awk && touch "$CMA/qp.c" && catches "rdma_create_qp has CRC"
@@ -67,13 +73,18 @@ catches_a_silent_generator() {
 
 staged() { (cd "$STAGE" && find . -type f -printf '%P\n' | sort | xargs); }
 
+# The second install must take out the engine that the first one left.
 stages_modules() {
-	local release dir
+	local release dir rest
 
 	release=$(modinfo -F vermagic drivers/infiniband/core/cma/rdma_cm.ko | cut -d ' ' -f 1)
 	dir=lib/modules/$release/updates/rdma-cm-ng
-	make install DESTDIR="$STAGE" PREFIX=/usr &&
-		expect_eq "$(staged)" "$dir/rdma_cm.ko $dir/rdma_ucm.ko usr/sbin/rdma-cm-switch" &&
+	rest="$dir/rdma_cm.ko $dir/rdma_ucm.ko usr/sbin/rdma-cm-switch"
+	make install DESTDIR="$STAGE" PREFIX=/usr && expect_eq "$(staged)" "$dir/ib_cm.ko $rest" &&
+		make install DESTDIR="$STAGE" PREFIX=/usr ENGINE=stock &&
+		expect_eq "$(staged)" "$rest" && ! grep -F /ib_cm Module.symvers &&
+		make install DESTDIR="$STAGE" PREFIX=/usr ENGINE=ours &&
+		expect_eq "$(staged)" "$dir/ib_cm.ko $rest" &&
 		make uninstall DESTDIR="$STAGE" PREFIX=/usr && expect_eq "$(staged)" ""
 }
 
@@ -97,6 +108,7 @@ cleans_up() {
 git -c safe.directory='*' clone -q /results/rdma-cm-ng.git $CLONE && cd $CLONE || exit
 
 ktap_case "refuses without headers" refuses "install its headers" KDIR=/nowhere
+ktap_case "refuses an unknown engine" refuses "ENGINE must be ours or stock" ENGINE=theirs
 ktap_case "refuses an old kernel" refuses "needs 6.1 or later" VERSION=5
 ktap_case "refuses a kernel with no CM" refuses "no RDMA CM" CONFIG_INFINIBAND_ADDR_TRANS=
 ktap_case "refuses a built-in CM" refuses "CM built in" CONFIG_INFINIBAND=y
@@ -107,6 +119,7 @@ ktap_case "builds once, and warns, without ib_core's layout" builds_without_layo
 ktap_case "finds the layout at the next make once it can" follows_advice
 ktap_case "does not seek a known layout again" keeps_layout
 ktap_case "fails on a missing export" catches_a_missing_export
+ktap_case "fails on an export that the engine lacks" catches_a_missing_engine_export
 ktap_case "fails on a CRC that is not the kernel's" catches_a_wrong_crc
 ktap_case "fails when the generator fails in a pipe" catches_a_silent_generator
 ktap_case "installs and uninstalls the modules under DESTDIR" stages_modules

@@ -6,7 +6,7 @@
 test=$1 settings=$2
 shift 2
 cd "${0%/*}/.." || exit
-export SELFTESTS=$PWD PATH=$PWD/bin:$PATH:/usr/sbin:/sbin LC_ALL=C CM
+export SELFTESTS=$PWD PATH=$PWD/bin:$PATH:/usr/sbin:/sbin LC_ALL=C CM ENGINE
 unset MODULES EXISTING_ADDR
 read -r release </proc/sys/kernel/osrelease
 
@@ -28,7 +28,9 @@ name_the_cm() {
 	[[ ! -e /sys/module/rdma_cm/version ]] || read -r version </sys/module/rdma_cm/version
 	CM=stock
 	[[ $version != ng* ]] || CM=ours
-	echo "# on $CM (rdma_cm's version is ${version:-not set}), Linux $release"
+	ENGINE=stock
+	! grep -qs ^ng /sys/module/ib_cm/version || ENGINE=ours
+	echo "# on $CM (rdma_cm's version is ${version:-not set}), engine $ENGINE, Linux $release"
 }
 
 check_settings() {
@@ -39,6 +41,7 @@ check_settings() {
 		case $setting in
 		peer) skip "needs the lab's second guest" ;;
 		ours) [[ $CM == ours ]] || skip "needs rdma-cm-ng; the stock CM is loaded" ;;
+		engine) [[ $ENGINE == ours ]] || skip "needs rdma-cm-ng's ib_cm; stock's is loaded" ;;
 		kernels=*)
 			[[ ,${setting#*=}, == *,$series,* ]] ||
 				skip "needs the lab's KERNEL=${setting#*=}"

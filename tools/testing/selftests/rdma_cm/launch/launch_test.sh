@@ -10,7 +10,7 @@ gives() {
 	local output
 
 	output=$(env -i PATH=/usr/bin "$SELFTESTS/launch/launch.sh" "${@:3}" 2>&1)
-	expect_eq $? "$1" && [[ $output == *"# on $CM "*$2* ]] && return
+	expect_eq $? "$1" && [[ $output == *"# on $CM "*"engine $ENGINE,"*$2* ]] && return
 	echo "$output"
 	return 1
 }
@@ -22,6 +22,14 @@ runs_behind_a_default_route() {
 	before=$(ip route; ip -6 route show root fd00::/8)
 	gives 0 "ok 1 each.rxe.refused_at_once" addr/resolve_test short -r each.rxe.refused_at_once &&
 		expect_eq "$(ip route; ip -6 route show root fd00::/8)" "$before"
+}
+
+heeds_the_engine() {
+	if [[ $ENGINE == ours ]]; then
+		gives 4 "SKIP needs the lab's second guest" addr/resolve_test "engine peer"
+	else
+		gives 4 "SKIP needs rdma-cm-ng's ib_cm" addr/resolve_test "engine peer"
+	fi
 }
 
 avoids_a_used_network() {
@@ -43,6 +51,7 @@ END
 ktap_case "runs behind a default route" runs_behind_a_default_route
 ktap_case "skips for a peer" gives 4 "SKIP needs the lab's second guest" addr/resolve_test "peer"
 ktap_case "skips on another kernel" gives 4 "SKIP*KERNEL=2.6" addr/resolve_test "kernels=2.6"
+ktap_case "skips for the engine only on stock's" heeds_the_engine
 ktap_case "skips for the simulator" gives 4 "SKIP needs the lab's InfiniBand" ib/route_test ""
 ktap_case "skips for a program" gives 4 "SKIP needs the program rdmacm" tool/probe_test ""
 ktap_case "avoids a network that is in use" avoids_a_used_network

@@ -31,17 +31,26 @@ long last_tick_ms(void)
 	return clock_ms(CLOCK_MONOTONIC_COARSE);
 }
 
+/* Asks the environment's @variable, or else sysfs: stock has no @version file. */
+static bool is_stock(const char *variable, const char *version)
+{
+	const char *kind = getenv(variable) ?: access(version, F_OK) ? "stock" : "ours";
+
+	if (strcmp(kind, "ours") && strcmp(kind, "stock"))
+		errx(1, "%s must name the loaded modules: \"ours\" or \"stock\"", variable);
+	return !strcmp(kind, "stock");
+}
+
 bool differs_on_stock(const char *what)
 {
-	/* Stock has no version. */
-	const char *cm = getenv("CM") ?: access("/sys/module/rdma_cm/version", F_OK) ?
-					 "stock" : "ours";
-
-	if (strcmp(cm, "ours") && strcmp(cm, "stock"))
-		errx(1, "CM must name the loaded modules: \"ours\" or \"stock\"");
 	printf("# expected difference from stock: %s\n", what);
 	fflush(stdout);
-	return !strcmp(cm, "stock");
+	return is_stock("CM", "/sys/module/rdma_cm/version");
+}
+
+bool engine_is_stock(void)
+{
+	return is_stock("ENGINE", "/sys/module/ib_cm/version");
 }
 
 int (*skip_running_case)(const char *reason);

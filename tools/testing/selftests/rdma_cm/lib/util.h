@@ -34,6 +34,10 @@ long last_tick_ms(void);
 bool differs_on_stock(const char *what);
 #define DIFFERS(what, ours, stock) (differs_on_stock(what) ? (stock) : (ours))
 
+/* The same for a difference between the two ib_cm modules. Here stock's value comes first. */
+bool engine_is_stock(void);
+#define ENGINE_DIFFERS(stock, ours) (engine_is_stock() ? (stock) : (ours))
+
 /* Ends the running case as skipped, unless it has failed; outside a case, the program. */
 __printf(1, 2) __noreturn void skip_test(const char *fmt, ...);
 /* Set by harness.h. Returns the exit status for the running case, or -1 if there is none. */
