@@ -15,11 +15,14 @@ updates=$tree/updates
 switch=/src/scripts/rdma-cm-switch
 folder=/sys/kernel/config/rdma_cm/rxe0
 sysctls=/proc/sys/net
+parameters=/sys/module/ib_cm/parameters
 
-install_ours() { install -D -m 644 -t "$updates" "$MODULES"/rdma_{cm,ucm}.ko; }
-is_loaded() { expect_eq "$(lab-cm which)" "$1"; }
-switches_to() { expect_eq "$($switch "$1" 2>&1)" "$1" && is_loaded "$1"; }
-build_id() { od -An -t x1 "/sys/module/$1/notes/.note.gnu.build-id"; }
+install_ours() { install -D -m 644 -t "$updates" "$MODULES"/{rdma_cm,rdma_ucm,ib_cm}.ko; }
+build_ids() { od -An -t x1 /sys/module/{rdma_cm,rdma_ucm,ib_cm}/notes/.note.gnu.build-id; }
+
+# These take the CM, and the engine if that is another.
+is_loaded() { expect_eq "$(lab-cm both)" "$1 ${2:-$1}"; }
+switches_to() { expect_eq "$($switch "$1" 2>&1)" "$1" && is_loaded "$@"; }
 
 # spoil MODULE: modinfo still reads the file, but the kernel refuses it.
 spoil() { sed -i 's/ mod_unload / mod_spoilt /' "$updates/$1.ko"; }
@@ -90,6 +93,7 @@ tenant_has() { expect_eq "$(tenant cat "$sysctls/rdma_cm/connect_timeout_ms")" "
 
 leaves_ours() {
 	echo 5000 >"$sysctls/rdma_cm/keepalive_ms" && echo 33 >"$sysctls/rdma_ucm/max_overflow" &&
+		echo N >"$parameters/fast_repeats" && echo 321 >"$parameters/max_closed" &&
 		set_tenant 1234 && rmdir "$folder" && switches_to stock &&
 		mkdir "$folder" && settings_are_kept
 }
@@ -97,7 +101,72 @@ leaves_ours() {
 returns_to_ours() {
 	with_autoloads switches_to ours && settings_are_kept && tenant_has 1234 &&
 		expect_eq "$(<"$sysctls/rdma_cm/keepalive_ms") $(<"$sysctls/rdma_ucm/max_overflow")" \
-			"5000 33"
+			"5000 33" && parameters_are_kept
+}
+
+parameters_are_kept() {
+	expect_eq "$(<"$parameters/fast_repeats") $(<"$parameters/max_closed")" "N 321"
+}
+
+# On a terminal, which script provides, there is a second line.
+shows_status() {
+	expect_eq "$($switch status) $($switch engine)" "$1 $2" &&
+		expect_eq "$(script -qc "$switch status" /dev/null </dev/null)" \
+			"$1"$'\r\n'"engine: $2"$'\r'
+}
+
+# leaves_engine KIND ENGINE HOLDER
+leaves_engine() {
+	local output
+	output=$($switch "$1" 2>/tmp/warning) && expect_eq "$output" "$1" && is_loaded "$1" "$2" &&
+		grep "ib_cm, is still $2: it is held by $3" /tmp/warning
+}
+
+# The last switch has only the engine left to change.
+switches_under_ipoib() {
+	modprobe -q ib_ipoib && [[ -e /sys/module/ib_cm/holders/ib_ipoib ]] ||
+		{ skip "this kernel's IPoIB has no connected mode"; return; }
+	leaves_engine stock ours ib_ipoib && shows_status stock ours && settings_are_kept &&
+		parameters_are_kept && rmmod ib_ipoib && switches_to stock
+}
+
+# SRP uses rdma_cm too, so it bars the whole switch.
+names_srp() {
+	modprobe -q ib_srp || { skip "this kernel has no SRP"; return; }
+	refuses "module ib_srp" && is_loaded stock && rmmod ib_srp
+}
+
+# IPoIB comes after the switch has looked for holders.
+meets_a_late_holder() {
+	local status
+	mkdir -p /tmp/late
+	cat >/tmp/late/rmmod <<-END
+		#!/bin/sh
+		[ \$1 != ib_cm ] || modprobe -C /dev/null ib_ipoib
+		exec $(command -v rmmod) \$1
+	END
+	chmod +x /tmp/late/rmmod
+	PATH=/tmp/late:$PATH leaves_engine ours stock ib_ipoib && leaves_engine ours stock ib_ipoib &&
+		switches_to stock
+	status=$?
+	rm -r /tmp/late
+	rmmod ib_ipoib && return "$status"
+}
+
+# As after "make install ENGINE=stock".
+does_without_our_engine() {
+	rm "$updates/ib_cm.ko" && switches_to ours stock && install_ours && switches_to ours &&
+		parameters_are_kept
+}
+
+heeds_modprobe_options() {
+	local status
+	switches_to stock && rm /run/rdma-cm-switch/parameter.max_requests &&
+		echo "options ib_cm max_requests=654 max_closed=1" >/run/modprobe.d/engine.conf &&
+		switches_to ours && parameters_are_kept && expect_eq "$(<"$parameters/max_requests")" 654
+	status=$?
+	rm -f /run/modprobe.d/engine.conf
+	return "$status"
 }
 
 # The loaded rdma_ucm is a compressed copy of stock's with a build id of its own.
@@ -114,9 +183,9 @@ load_a_copy() {
 # falls_back MODULE
 falls_back() {
 	local before status
-	before=$(build_id rdma_cm; build_id rdma_ucm)
+	before=$(build_ids)
 	spoil "$1" && fails ours "cannot load ours" && settings_are_kept &&
-		expect_eq "$(build_id rdma_cm; build_id rdma_ucm)" "$before"
+		expect_eq "$(build_ids)" "$before"
 	status=$?
 	install_ours
 	return "$status"
@@ -167,13 +236,13 @@ mends_a_mixed_pair() {
 }
 
 leaves_when_uninstalled() {
-	rm "$updates"/rdma_{cm,ucm}.ko && $switch stock && is_loaded stock && install_ours
+	rm "$updates"/*.ko && $switch stock && is_loaded stock && install_ours
 }
 
 # Another file is in the place of the loaded ib_core's, and ours has gone with the old kernel.
 refuses_after_an_upgrade() {
 	local core=$tree/kernel/drivers/infiniband/core status
-	switches_to ours && rm "$updates"/rdma_{cm,ucm}.ko && mv "$core/ib_core.ko" /tmp &&
+	switches_to ours && rm "$updates"/*.ko && mv "$core/ib_core.ko" /tmp &&
 		cp "$core/iw_cm.ko" "$core/ib_core.ko" && fails stock "reboot first" && is_loaded ours
 	status=$?
 	mv /tmp/ib_core.ko "$core" && install_ours && return "$status"
@@ -182,7 +251,7 @@ refuses_after_an_upgrade() {
 # With no file to fall back to, what did load must stay.
 keeps_half_of_stock() {
 	local ucm=$tree/kernel/drivers/infiniband/core/rdma_ucm.ko status
-	switches_to ours && rm "$updates"/rdma_{cm,ucm}.ko && cp "$ucm" /tmp &&
+	switches_to ours && rm "$updates"/*.ko && cp "$ucm" /tmp &&
 		sed -i 's/ mod_unload / mod_spoilt /' "$ucm" && ! $switch stock &&
 		expect_eq "$($switch status)" stock
 	status=$?
@@ -222,8 +291,8 @@ survives_many_autoloads() {
 }
 
 from_nothing() {
-	rmdir "$folder" && lab-cm none && expect_eq "$($switch status)" none && switches_to ours &&
-		expect_eq "$($switch status)" ours
+	rmdir "$folder" && lab-cm none && shows_status none none &&
+		switches_to ours && shows_status ours ours
 }
 
 clean_up() {
@@ -231,11 +300,11 @@ clean_up() {
 	topo_cleanup
 	ip netns delete tenant
 	rm -rf "$updates" "$tree"/{extra,weak-updates} /run/rdma-cm-switch
-	lab-cm "$CM"
+	lab-cm none && lab-cm "$CM"
 }
 
 defer clean_up
-lab-cm stock && ip netns add tenant && make_devices rxe || exit
+lab-cm none && lab-cm stock && ip netns add tenant && make_devices rxe || exit
 ktap_case "rejects an unknown argument" rejects_usage
 ktap_case "refuses when ours is not installed" refuses "not installed"
 install_ours
@@ -245,7 +314,13 @@ ktap_case "stock to ours keeps the TOS, the backlog and the folder" keeps_settin
 ktap_case "ours to stock keeps them with no folder" leaves_ours
 ktap_case "falls back to the very files, with the settings" falls_back_to_the_copy
 ktap_case "back to ours under autoloads, with each namespace's sysctls" returns_to_ours
+ktap_case "switches the other two while IPoIB holds the engine" switches_under_ipoib
 if [[ ${LONG:-} ]]; then
+	ktap_case "names SRP" names_srp
+	ktap_case "falls back when the engine does not load" falls_back ib_cm
+	ktap_case "leaves the engine to a holder that comes late" meets_a_late_holder
+	ktap_case "uses stock's engine when ours is not installed" does_without_our_engine
+	ktap_case "gives the engine the options that modprobe would" heeds_modprobe_options
 	ktap_case "ours to ours" switches_to ours
 	ktap_case "refuses when the loaded file is unknown" refuses_without_a_way_back
 	ktap_case "names a module that holds the CM" names_a_module
