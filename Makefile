@@ -83,7 +83,7 @@ For a kernel of your own:
   make install          put them in the kernel's updates/ folder [DESTDIR=dir]
   make uninstall        take them out again
   make clean            remove what was built
-  ENGINE=stock          with make and make install: keep the kernel's own ib_cm.ko
+  ENGINE=stock          with make, install or deb: keep the kernel's own ib_cm.ko
 
 In the lab, which installs scripts/lab/host-packages and fills ~/.cache/rdma-cm-ng:
   make run              show rping and NVMe-oF on our modules

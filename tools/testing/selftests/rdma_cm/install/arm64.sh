@@ -9,7 +9,7 @@
 export PATH=/usr/sbin:/usr/bin:/busybox
 
 is_ours() { cmp "/$1.ko.id" "/sys/module/$1/notes/.note.gnu.build-id"; }
-loads_ours() { modprobe rdma_ucm && is_ours rdma_cm && is_ours rdma_ucm; }
+loads_ours() { modprobe rdma_ucm && is_ours rdma_cm && is_ours rdma_ucm && is_ours ib_cm; }
 
 make_device() {
 	modprobe -a dummy crc32_generic rdma_rxe && ip link set lo up &&
@@ -43,7 +43,7 @@ shows_connections() {
 }
 
 loads_client() { modprobe nvme-rdma && [[ -e /sys/module/rdma_cm/holders/nvme_rdma ]]; }
-unloads() { rmmod nvme_rdma && wait_for 60 rmmod rdma_ucm && rmmod rdma_cm; }
+unloads() { rmmod nvme_rdma && wait_for 60 rmmod rdma_ucm && rmmod rdma_cm ib_cm; }
 
 busybox mkdir -p /busybox /proc /sys /dev /tmp
 /usr/bin/busybox --install -s /busybox

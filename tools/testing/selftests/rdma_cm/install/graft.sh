@@ -64,6 +64,7 @@ topo_cleanup
 
 ktap_case "rdma_cm is ours, in the form asked for" is_ours rdma_cm
 ktap_case "rdma_ucm is ours, in the form asked for" is_ours rdma_ucm
+ktap_case "ib_cm is ours, in the form asked for" is_ours ib_cm
 need_modules nvmet-rdma nvme-rdma
 for type in rxe siw; do
 	make_devices "$type"

@@ -10,7 +10,7 @@
 declare -A option=([gendwarf]=GENDWARFKSYMS [clang]=LTO_CLANG_THIN)
 
 has_option() { zgrep -x "CONFIG_$1=y" /proc/config.gz; }
-is_ours() { expect_eq "$(lab-cm which)" ours; }
+is_ours() { expect_eq "$(lab-cm both)" "ours $ENGINE"; }
 
 # The kernel taints itself with bit 1 if it lets a module in without comparing CRCs.
 loads_clients() {

@@ -12,7 +12,7 @@ state=/root/install.state
 modules=/lib/modules/$(uname -r)
 export PATH=/usr/lib/ccache:$PATH CCACHE_CONFIGPATH=/results/ccache.conf
 
-list_modules() { find "$modules/" -name 'rdma_*cm.ko*' -exec md5sum {} + | sort; }
+list_modules() { find "$modules/" -regex '.*/\(rdma_u?\|ib_\)cm\.ko.*' -exec md5sum {} + | sort; }
 
 install_deb() { dpkg --install /results/rdma-cm-ng-{dkms,tools}_*.deb; }
 remove_deb() { apt-get -y purge rdma-cm-ng-dkms rdma-cm-ng-tools; }
@@ -36,11 +36,14 @@ refused_by_dkms() {
 	return $status
 }
 
-# comes_from FOLDER: both loaded modules have the build id of a file in it.
+# comes_from FOLDER: each loaded module has the build id of a file in it. With
+# ENGINE=stock, which make and the package have seen too, ib_cm is always the kernel's.
 comes_from() {
-	local module file
-	for module in rdma_cm rdma_ucm; do
-		file=$(find "$modules/$1" -name "$module.ko*")
+	local module folder file
+	for module in rdma_cm rdma_ucm ib_cm; do
+		folder=$1
+		[[ $module:$ENGINE != ib_cm:stock ]] || folder=kernel
+		file=$(find "$modules/$folder" -name "$module.ko*")
 		xz -dcf "$file" >/tmp/module.ko || return
 		objcopy -O binary -j .note.gnu.build-id /tmp/module.ko /tmp/note || return
 		cmp /tmp/note "/sys/module/$module/notes/.note.gnu.build-id" || return
