@@ -21,7 +21,7 @@ static const struct command {
 	  "list the ids of this network namespace" },
 	{ "why", cmd_why, " [FILTER] [reason REASON] [OWNER] [last N]",
 	  "explain recent failures, oldest first" },
-	{ "stats", cmd_stats, "", "show counters and latency histograms" },
+	{ "stats", cmd_stats, "", "show counters, latency histograms and which ib_cm runs" },
 	{ "monitor", cmd_monitor, " [FILTER] [state STATE] [count N]",
 	  "print state changes as they happen" },
 	{ "probe", cmd_probe, " HOST[:PORT] [src ADDR] [dev DEVICE] [timeout MS]",

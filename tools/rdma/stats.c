@@ -2,6 +2,7 @@
 /* rdmacm stats. The text is made from the JSON, so the two cannot disagree. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "rdmacm.h"
 
@@ -115,8 +116,23 @@ static void print_counts(const char *title, struct json_object *counts, bool wit
 		puts("  none");
 }
 
+/* Which ib_cm is under the CM; NULL without sysfs. Stock has no version. */
+static const char *find_engine(void)
+{
+	FILE *file = fopen("/sys/module/ib_cm/version", "r");
+	char version[sizeof("ng")];
+	bool ours;
+
+	if (!file)
+		return access("/sys/module/rdma_cm", F_OK) ? NULL : "stock";
+	ours = fgets(version, sizeof(version), file) && !strcmp(version, "ng");
+	fclose(file);
+	return ours ? "ours" : "stock";
+}
+
 int cmd_stats(char **args)
 {
+	const char *engine = find_engine();
 	struct json_object *stats, *latency;
 	struct json_object_iter it;
 
@@ -126,6 +142,8 @@ int cmd_stats(char **args)
 
 	stats = json_tokener_parse("{ \"counters\": {}, \"failures\": {}, \"latency\": {} }");
 	family_request(RDMA_CM_CMD_STATS_GET, add_nests, stats);
+	if (engine)
+		json_add_string(stats, "engine", engine);
 	if (json_output) {
 		json_print(stats);
 		return EXIT_SUCCESS;
@@ -136,6 +154,8 @@ int cmd_stats(char **args)
 	latency = json_object_object_get(stats, "latency");
 	json_object_object_foreachC(latency, it)
 		print_histogram(it.key, it.val);
+	if (engine)
+		printf("\nEngine (ib_cm): %s\n", engine);
 	json_object_put(stats);
 	return EXIT_SUCCESS;
 }

@@ -70,6 +70,8 @@ check_machine() {
 	read -r user device port netdev transport addresses <<<"$name"
 	CM=stock
 	[[ ! -e /sys/module/rdma_cm/version || $(</sys/module/rdma_cm/version) != ng* ]] || CM=ours
+	ENGINE=stock
+	! grep -qs ^ng /sys/module/ib_cm/version || ENGINE=ours
 }
 
 # show FILE...: those that can be read.
@@ -87,6 +89,7 @@ describe_machine() {
 	printf 'RDMA CM hardware check, %(%F %T %z)T\n' -1
 	echo "Arguments: $*"
 	echo "CM: $CM"
+	echo "Engine: $ENGINE"
 	echo "Device: $device port $port, $transport, on $netdev with $addresses"
 	case $(<"$dir/node_desc") in
 	rxe*) driver=rdma_rxe ;;
@@ -96,6 +99,7 @@ describe_machine() {
 	echo "Driver: ${driver:-unknown}"
 	echo "Machine: $MACHTYPE; the tests run as user $user"
 	show /proc/version /proc/sys/kernel/tainted /sys/module/rdma_{cm,ucm}/{version,srcversion} \
+		/sys/module/ib_cm/{version,srcversion,parameters/*} \
 		/sys/module/{ib_core,"$driver"}/{version,srcversion,taint} \
 		"$dir"/{fw_ver,node_type,hca_type,hw_rev,board_id} "$dir"/device/{vendor,device} \
 		"$dir/ports/$port"/{state,phys_state,rate,link_layer} \
@@ -178,7 +182,7 @@ summarise() {
 	echo "$passed passed, $failed failed, $skipped skipped on $device ($transport), CM $CM"
 }
 
-export LC_ALL=C CM EXISTING_ADDR EXISTING_PEER EXISTING_WAIT=300
+export LC_ALL=C CM ENGINE EXISTING_ADDR EXISTING_PEER EXISTING_WAIT=300
 unset LONG
 top=$(cd "${BASH_SOURCE[0]%check.sh}.." && pwd) || exit 2
 printf -v report 'rdma-cm-report-%(%Y%m%d-%H%M%S)T.txt' -1

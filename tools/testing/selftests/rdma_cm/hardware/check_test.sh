@@ -55,7 +55,8 @@ passes() {
 	status=$?
 	wait "$other" || ! cat /tmp/peer || ! peer cat "$REPORT" || return
 	((!status)) && [[ $(</tmp/peer) == *"0 failed"*"CM $PEER_CM"* ]] &&
-		reports "CM: $CM" "Device: ${1}0 port 1, $3" "Driver: $2" "$(</proc/version)" \
+		reports "CM: $CM" "Engine: $ENGINE" \
+			"Device: ${1}0 port 1, $3" "Driver: $2" "$(</proc/version)" \
 			fw_ver "run as user 65534" \
 			"each.${1}_client.ipv[46]"$'\n' "each.${1}_server.ipv[46]"$'\n' \
 			"configfs.values # SKIP it would change" \

@@ -68,6 +68,25 @@ says_which_cm_is_loaded() {
 	done
 }
 
+shows_engine() {
+	gives 0 "Engine (ib_cm): $1" stats && expect_eq "$(rdmacm -j stats | jq -r .engine)" "$1"
+}
+
+says_which_engine_runs() {
+	local other status
+
+	[[ $CM == ours ]] || { skip "stats needs our rdma_cm"; return; }
+	shows_engine "$ENGINE" || return
+	expect_eq "$(unshare --mount sh -c 'mount -t tmpfs none /sys && rdmacm -j stats' |
+		jq -c keys)" '["counters","failures","latency"]' || return
+	# A grafted tree has one engine.
+	[[ $CM_FORM == apart ]] || return 0
+	other=$(engine_differs ours stock)
+	lab-cm ours "$other" && shows_engine "$other"
+	status=$?
+	lab-cm "$CM" && return "$status"
+}
+
 says_that_no_cm_is_loaded() {
 	local status
 
@@ -113,6 +132,7 @@ ktap_case "gives help" gives_help
 ktap_case "refuses bad input" refuses_bad_input
 ktap_case "reports a full disk" reports_a_full_disk
 ktap_case "says which CM is loaded" says_which_cm_is_loaded
+ktap_case "says which engine runs" says_which_engine_runs
 ktap_case "says that no CM is loaded" says_that_no_cm_is_loaded
 ktap_case "explains each reason of the header" explains_each_reason_of_the_header
 ktap_case "completes in bash" completes_in_bash
