@@ -124,8 +124,11 @@ leaves_engine() {
 
 # The last switch has only the engine left to change.
 switches_under_ipoib() {
-	modprobe -q ib_ipoib && [[ -e /sys/module/ib_cm/holders/ib_ipoib ]] ||
-		{ skip "this kernel's IPoIB has no connected mode"; return; }
+	if [[ ,$(modinfo -F depends ib_ipoib), != *,ib_cm,* ]]; then
+		skip "this kernel has no IPoIB with connected mode"
+		return
+	fi
+	modprobe ib_ipoib || return
 	leaves_engine stock ours ib_ipoib && shows_status stock ours && settings_are_kept &&
 		parameters_are_kept && rmmod ib_ipoib && switches_to stock
 }
