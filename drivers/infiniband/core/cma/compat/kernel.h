@@ -55,6 +55,21 @@ static inline int ib_prepare_cm_mra(struct ib_cm_id *cm_id)
 }
 #endif
 
+#ifdef HAVE_WQ_PERCPU
+#define CMA_WQ_PERCPU			WQ_PERCPU
+#else
+#define CMA_WQ_PERCPU			0
+#endif
+
+/* The access flags for remote flushes, if the device has any kind of them. */
+#ifdef HAVE_FLUSH_ACCESS
+#define cma_flush_access(device) \
+	((device)->attrs.device_cap_flags & (IB_DEVICE_FLUSH_GLOBAL | IB_DEVICE_FLUSH_PERSISTENT) ? \
+	 IB_ACCESS_FLUSH_GLOBAL | IB_ACCESS_FLUSH_PERSISTENT : 0)
+#else
+#define cma_flush_access(device)	0
+#endif
+
 #ifndef HAVE_RESTRICT_NODE_TYPE
 int rdma_restrict_node_type(struct rdma_cm_id *id, u8 node_type);
 #endif

@@ -17,6 +17,10 @@ void rdma_copy_src_l2_addr(struct rdma_dev_addr *addr, const struct net_device *
 unsigned long roce_gid_type_mask_support(struct ib_device *device, u32 port);
 const char *ib_cache_gid_type_str(enum ib_gid_type type);
 int ib_cache_gid_parse_type_str(const char *text);
+int ib_port_register_client_groups(struct ib_device *device, u32 port,
+				   const struct attribute_group **groups);
+void ib_port_unregister_client_groups(struct ib_device *device, u32 port,
+				      const struct attribute_group **groups);
 
 struct ib_client_nl_info {
 	struct sk_buff *nl_msg;
