@@ -3,6 +3,7 @@
 #include <linux/if_vlan.h>
 #include <net/inet_ecn.h>
 #include <rdma/ib_cache.h>
+#include <rdma/opa_addr.h>
 
 #include "arrival.h"
 #include "route.h"
@@ -51,10 +52,14 @@ int icm_arrival_read(struct icm_arrival *in, struct icm_port *port, struct ib_ma
 	    ib_get_gids_from_rdma_hdr(icm_network_header(in), in->network, &in->sgid, &in->dgid))
 		return -EBADMSG;
 
+	/* A completion has only the low 16 bits of an extended LID. */
+	in->slid = wc->wc->slid;
+	if (ib_is_opa_gid(&in->sgid) && rdma_cap_opa_ah(port->dev->ibdev, port->num))
+		in->slid = opa_get_lid_from_gid(&in->sgid);
 	if (port->is_roce || icm_is_routed(&in->sgid, &in->dgid))
 		in->sender.gid = in->sgid;
 	else
-		in->sender.lid = wc->wc->slid;
+		in->sender.lid = in->slid;
 	return 0;
 }
 
@@ -65,7 +70,7 @@ bool icm_arrival_is_from(const struct icm_arrival *in, const struct icm_way *way
 	if (expected->port_num != in->port->num)
 		return false;
 	if (expected->lid)
-		return expected->lid == in->wc->wc->slid;
+		return expected->lid == in->slid;
 	return !memcmp(&expected->gid, &in->sgid, sizeof(in->sgid));
 }
 

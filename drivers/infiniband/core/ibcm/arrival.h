@@ -14,6 +14,7 @@ struct icm_arrival {
 	struct icm_msg msg;
 	enum rdma_network_type network;
 	union ib_gid sgid, dgid;	/* of the packet; zero if it has no GRH */
+	u32 slid;
 	struct icm_sender sender;
 	bool has_waited;		/* for its sender's neighbour entry */
 };
