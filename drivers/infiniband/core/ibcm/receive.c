@@ -57,6 +57,9 @@ static void icm_note_rep(struct icm_id *id, const struct cm_rep_msg *rep)
 	id->qp.responder_resources = IBA_GET(CM_REP_INITIATOR_DEPTH, rep);
 	id->qp.initiator_depth = IBA_GET(CM_REP_RESPONDER_RESOURCES, rep);
 	id->qp.rnr_retry_count = IBA_GET(CM_REP_RNR_RETRY_COUNT, rep);
+	if (id->alternate)
+		id->alternate->ack_timeout = icm_ack_timeout(IBA_GET(CM_REP_TARGET_ACK_DELAY, rep),
+							     id->alternate->path.packet_life_time);
 }
 
 static void icm_claim_qp(struct icm_id *id, const struct icm_arrival *in, u32 qpn)
