@@ -104,13 +104,30 @@ static void follow_event(unsigned int *seed, int fd)
 	share(seed, id);
 }
 
-/* Not answers out of turn, or COMM_EST: after those, ib_cm's destroy sleeps for minutes. */
+static void answer_out_of_turn(unsigned int *seed, struct cm_id id)
+{
+	switch (pick(seed, 4)) {
+	case 0:
+		ucma_accept(id, ucma_param(fake_qpn(), NULL, 0));
+		break;
+	case 1:
+		ucma_establish(id);
+		break;
+	case 2:
+		ucma_reject(id, 0, NULL, 0);
+		break;
+	default:
+		ucma_notify(id, IBV_EVENT_COMM_EST);
+	}
+}
+
 static void misuse(unsigned int *seed, struct cm_id id)
 {
 	struct rdma_ucm_query_route_resp route;
 	struct ib_uverbs_qp_attr attr;
 
-	switch (pick(seed, 12)) {
+	/* After an answer out of turn, stock ib_cm's destroy sleeps for minutes. */
+	switch (pick(seed, ENGINE_DIFFERS(12, 16))) {
 	case 0:
 		ucma_destroy(id);
 		break;
@@ -143,8 +160,11 @@ static void misuse(unsigned int *seed, struct cm_id id)
 	case 9:
 		ucma_listen(id, 1);
 		break;
-	default:
+	case 10 ... 11:
 		ucma_disconnect(id);
+		break;
+	default:
+		answer_out_of_turn(seed, id);
 	}
 }
 
