@@ -86,7 +86,7 @@ For a kernel of your own:
   ENGINE=stock          with make, install or deb: keep the kernel's own ib_cm.ko
 
 In the lab, which installs scripts/lab/host-packages and fills ~/.cache/rdma-cm-ng:
-  make run              show rping and NVMe-oF on our modules
+  make run              show rping, NVMe-oF and a lost packet on our modules
   make shell            open a shell in that guest
   make test             run the selftests
   make test-debug       the same on a kernel with KASAN, lockdep, UBSAN and kmemleak

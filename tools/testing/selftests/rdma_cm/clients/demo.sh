@@ -65,6 +65,18 @@ explain() {
 	[[ $why == *10.3.0.2* && $why == *plain* ]]
 }
 
+# Each ib_cm in turn, under the same rdma_cm. The guest's own comes last, and stays.
+lose_a_request() {
+	local engine engines=("$ENGINE") result
+
+	[[ $ENGINE == stock || $CM_FORM != apart ]] || engines=(stock ours)
+	for engine in "${engines[@]}"; do
+		[[ $(lab-cm engine) == "$engine" ]] || lab-cm "$CM" "$engine" || return
+		result=$(lossy_connect) || return
+		printf '%-5s ib_cm: %s\n' "$(lab-cm engine)" "$result"
+	done
+}
+
 right_modules() {
 	lab-cm proof && [[ $(lab-cm which) == "$CM" ]]
 }
@@ -83,6 +95,11 @@ for fabric in "${fabrics[@]}"; do
 	step "rping over $fabric" ping_over "$fabric"
 	step "NVMe-oF write and verified read over $fabric" storage "$fabric"
 done
+if [[ ${fabrics[0]} == rxe ]] && modprobe -qna veth nf_tables; then
+	step "a connect over rxe whose first packet is lost" lose_a_request
+else
+	summary+=("skip   a lost packet: this kernel lacks rxe, veth or nftables")
+fi
 if [[ $CM == ours ]]; then
 	step "a failure, explained" explain
 fi
