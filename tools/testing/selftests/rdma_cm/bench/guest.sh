@@ -15,7 +15,7 @@ fi
 # load ours|stock
 load() {
 	local engine=${1/ours/$OUR_ENGINE}
-	lab-cm none && lab-cm "$1" "$engine" && [[ $(lab-cm which) == "$1" ]]
+	lab-cm none && lab-cm "$1" "$engine" && [[ $(lab-cm both) == "$1 $engine" ]]
 }
 
 # The long workloads repeat well, and would take most of the time.
