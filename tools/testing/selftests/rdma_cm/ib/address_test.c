@@ -44,10 +44,10 @@ FIXTURE_SETUP(address)
 	ASSERT_TRUE(WAIT_FOR(has_route(NEAR_GID, FAR_GID)));
 }
 
-FIXTURE_TEARDOWN(address)
+/* In the parent, so that it runs after a failed assertion too. */
+FIXTURE_TEARDOWN_PARENT(address)
 {
-	conn_close(&self->conn);
-	ibsim_unload();
+	EXPECT_EQ(0, ibsim_remove());
 }
 
 /* User space sees 16 bits of a LID, or a longer one in the GID. */

@@ -111,8 +111,8 @@ static bool qp_accepts(const struct ibsim_qp *qp, const struct ibsim_packet *pkt
 }
 
 /*
- * A completion reports only 16 bits of an extended LID. As on Omni-Path adapters,
- * a packet from within the subnet gets a GRH whose source GID has the rest.
+ * A completion reports only 16 bits of an extended LID. As with the hfi1 driver, a
+ * unicast packet loses its own GRH, and gets one whose source GID has the whole LID.
  */
 static void add_extended_grh(struct ibsim_packet *pkt, const struct ibsim_port *to)
 {
@@ -130,7 +130,7 @@ static void deliver(struct ibsim_port *port, const struct ibsim_packet *pkt)
 	if (!carries_traffic(port) || index < 0 ||
 	    !ibsim_pkeys_match(port->pkeys[index], pkt->pkey))
 		return;
-	if (pkt->slid > U16_MAX && !is_multicast(pkt) && pkt->grh.hop_limit <= 1)
+	if (pkt->slid > U16_MAX && !is_multicast(pkt))
 		add_extended_grh(&seen, port);
 	list_for_each_entry(qp, &port->datagram_qps, on_port)
 		if (qp_accepts(qp, pkt, index))
