@@ -18,10 +18,15 @@ load() {
 	lab-cm none && lab-cm "$1" "$engine" && [[ $(lab-cm both) == "$1 $engine" ]]
 }
 
+# add_up FILE...: the figures of a connection's two ends, as one list.
+add_up() { awk '{ sum[$1] += $2 } END { for (name in sum) print name, sum[name] }' "$@"; }
+
 # The long workloads repeat well, and would take most of the time.
 is_due() {
 	case $1 in
-	live | waiting | wildcard-* | *-25k | destroy | loss* | behind) ((round <= LONG_ROUNDS)) ;;
+	live | waiting | wildcard-* | *-25k | destroy | burst* | loss* | behind)
+		((round <= LONG_ROUNDS))
+		;;
 	esac
 }
 

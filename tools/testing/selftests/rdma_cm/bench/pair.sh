@@ -22,7 +22,7 @@ converse() {
 	server=$!
 	peer "bench/tally.sh ${*:4} cm_bench $2 $3" >/tmp/client || { cat /tmp/client >&2; exit 1; }
 	wait $server
-	awk '{ sum[$1] += $2 } END { for (name in sum) print name, sum[name] }' /tmp/{server,client}
+	add_up /tmp/{server,client}
 }
 
 prepare() {

@@ -138,6 +138,7 @@ SECTIONS = {
         Row("NVMe-oF connect on rxe", "nvme-rxe.total", 1e3, NO_WORSE),
         Row("NVMe-oF connect on siw", "nvme-siw.total", 1e3, NO_WORSE),
     ],
+    "5,000 at once in one guest (guest ms)": burst_rows("burst-local"),
     "Two guests (ms) and counts": [
         *message_rows("clean"),
         Row("One connect", "behind.alone"),
@@ -146,8 +147,8 @@ SECTIONS = {
     "2% loss each way, ours at both ends (ms)": loss_rows("loss", ratio_at_most(0.05)),
     "The same against a stock server": loss_rows("loss-stock-server", NO_WORSE),
     "The same against a stock client": loss_rows("loss-stock-client", NO_WORSE),
-    "5,000 at once, ours at both ends (ms)": burst_rows("burst"),
-    "5,000 at once against a stock server": burst_rows("burst-stock-server"),
+    "5,000 at once between two guests (ms)": burst_rows("burst"),
+    "The same burst against a stock server": burst_rows("burst-stock-server"),
     "Wall clock, ms (N is the number of CPUs)": [
         Row("1,000 lifecycles, 1 process", "parallel-1.total", target=NO_WORSE),
         Row("1,000 lifecycles, N processes", "parallel-n.total", target=NO_WORSE),

@@ -13,7 +13,7 @@ TOP=${BENCH%/tools/testing/*}
 OUT=$TOP/build/bench
 
 COUNTED=(resolve lifecycle unread unread-25k lifecycle-25k messages destroy sleeper paths tcp
-	cmtime-rxe nvme-rxe storm-rxe storm-siw cmtime-siw nvme-siw
+	burst-local cmtime-rxe nvme-rxe storm-rxe storm-siw cmtime-siw nvme-siw
 	late-peer neighbours-100 neighbours live waiting reuse reuse-10k leave leave-10k
 	wildcard-10 wildcard-100)
 PAIRED=(clean loss loss-stock-server loss-stock-client burst burst-stock-server behind)
@@ -70,9 +70,9 @@ counted=$(chosen "${W:-*}" "${COUNTED[@]}")
 paired=$(chosen "${W:-*}" "${PAIRED[@]}")
 timed=$(chosen "${W:-}" "${TIMED[@]}")
 if [[ ${PROFILE:-} ]]; then
-	[[ -z $paired$timed && ! $counted =~ paths|leave|messages|destroy|nvme ]] ||
+	[[ -z $paired$timed && ! $counted =~ paths|leave|messages|destroy|burst|nvme ]] ||
 		die "PROFILE=1 needs W, with counted workloads other than" \
-			"paths, leave, messages, destroy and nvme"
+			"paths, leave, messages, destroy, burst and nvme"
 	ROUNDS=1
 fi
 

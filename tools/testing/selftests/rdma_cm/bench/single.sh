@@ -113,6 +113,14 @@ new_cmtime_client() {
 	awk '/^full connect/ && !seen++ { print $4 / 1000 }' /tmp/steps
 }
 
+# pair.sh's burst, on a clock that a slow emulator or a busy host does not stretch.
+local_burst() {
+	cm_bench server 5000 >/tmp/server &
+	bench/tally.sh cm_bench burst 5000 >/tmp/client
+	wait $!
+	add_up /tmp/{server,client}
+}
+
 # warmed COMMAND...: its first run in a guest also reads programs from the host.
 warmed() {
 	if [[ ! -e /tmp/warm.$1.$transport ]]; then
@@ -163,6 +171,7 @@ workload() {
 	leave-10k) cm_bench_leave 10000 ;;
 	wildcard-*) bench wildcard "${1#*-}" ;;
 	live) bench live 100000 ;;
+	burst-local) local_burst ;;
 	destroy) cm_bench_destroy ;;
 	messages) bench/tally.sh --handles cm_bench lifecycle 1000 ;;
 	cmtime-*) warmed cmtime_pair ;;
