@@ -31,7 +31,7 @@ static bool icm_may_dial(const struct icm_id *id)
 static int icm_dial_start(struct icm_id *id, struct icm_dial *dial)
 {
 	__be32 spare_number = 0;
-	struct icm_step step;
+	struct icm_step step __uninitialized;
 	int err = 0;
 
 	if (READ_ONCE(id->way.peer))

@@ -9,7 +9,7 @@
 struct icm_id *icm_id_create(struct icm_device *dev, struct ib_device *ibdev,
 			     ib_cm_handler handler, void *context)
 {
-	struct icm_id *id = kzalloc(sizeof(*id), GFP_KERNEL);
+	struct icm_id *id = icm_id_alloc();
 	int err;
 
 	if (!id) {

@@ -2,6 +2,7 @@
 /* Calling the client. An id's work item does it, for one event at a time and in their order. */
 #include <linux/wait_bit.h>
 
+#include "../cma/compat/kernel.h"
 #include "deliver.h"
 #include "destroy.h"
 #include "event.h"
@@ -14,7 +15,7 @@ static void icm_deliver_first(struct icm_id *id)
 {
 	struct icm_event queued = id->events[id->first_event];
 	bool is_offer = id->is_offered;
-	struct icm_report report;
+	struct icm_report report __uninitialized;
 	int verdict;
 
 	id->first_event = (id->first_event + 1) % ICM_EVENTS_MAX;

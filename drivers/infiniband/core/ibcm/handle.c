@@ -22,7 +22,12 @@ static void icm_handle_uncount(struct icm_port *port)
 static void icm_handle_release(struct work_struct *work)
 {
 	struct icm_handle *handle = container_of(work, struct icm_handle, release);
+	struct icm_spare *spare, *next;
 
+	llist_for_each_entry_safe(spare, next, llist_del_all(&handle->spares), node) {
+		atomic_dec(&handle->peer->port->spares);
+		ib_free_send_mad(spare->buf);
+	}
 	rdma_destroy_ah(handle->ah, RDMA_DESTROY_AH_SLEEPABLE);
 	icm_handle_uncount(handle->peer->port);
 	icm_peer_put(handle->peer);

@@ -11,8 +11,15 @@ struct icm_handle {
 	enum icm_track track;
 	refcount_t refs;
 	bool used;			/* since the reaper last came */
+	struct llist_head spares;	/* buffers of completed sends; taken under the peer's lock */
 	struct list_head node;
 	struct work_struct release;
+};
+
+/* A spare buffer is listed by its first bytes, which the next message overwrites. */
+struct icm_spare {
+	struct llist_node node;
+	struct ib_mad_send_buf *buf;
 };
 
 void icm_handles_init(struct icm_port *port);

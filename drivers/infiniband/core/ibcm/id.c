@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* An id's number, by which the peer's messages name it, and its last reference. */
+/* An id's memory, and its number, by which the peer's messages name it. */
 #include <linux/random.h>
 #include <linux/xarray.h>
 
@@ -10,10 +10,32 @@ static DEFINE_XARRAY_FLAGS(icm_ids, XA_FLAGS_ALLOC | XA_FLAGS_LOCK_BH);
 static u32 icm_next_index;	/* under the xarray's lock */
 /* Makes the numbers differ after a restart. Its top bit, which no index has, keeps them from 0. */
 static u32 icm_salt __read_mostly;
+static struct kmem_cache *icm_id_cache __read_mostly;
 
-void __init icm_ids_init(void)
+int __init icm_ids_init(void)
 {
 	icm_salt = get_random_u32() | BIT(31);
+	icm_id_cache = KMEM_CACHE(icm_id, 0);
+	return icm_id_cache ? 0 : -ENOMEM;
+}
+
+void icm_ids_exit(void)
+{
+	/* The timer that dropped the last reference may not have returned yet. */
+	synchronize_rcu();
+	rcu_barrier();
+	kmem_cache_destroy(icm_id_cache);
+}
+
+/* All zeroes, or NULL. */
+struct icm_id *icm_id_alloc(void)
+{
+	return kmem_cache_zalloc(icm_id_cache, GFP_KERNEL);
+}
+
+static void icm_id_free(struct rcu_head *rcu)
+{
+	kmem_cache_free(icm_id_cache, container_of(rcu, struct icm_id, rcu));
 }
 
 static u32 icm_index(__be32 number)
@@ -64,7 +86,7 @@ void icm_id_put(struct icm_id *id)
 		icm_way_clear(&id->way);
 		icm_way_free(id->alternate);
 		icm_device_put(id->dev);
-		kfree_rcu(id, rcu);
+		call_rcu(&id->rcu, icm_id_free);
 		id = listener;
 	}
 }

@@ -89,11 +89,13 @@ struct icm_id {
 	struct rcu_head rcu;
 };
 
+struct icm_id *icm_id_alloc(void);
 int icm_id_number(struct icm_id *id, __be32 *number);
 void icm_id_unnumber(__be32 number);
 struct icm_id *icm_id_find(__be32 number);
 void icm_id_put(struct icm_id *id);
-void icm_ids_init(void);
+int icm_ids_init(void);
+void icm_ids_exit(void);
 
 static inline struct icm_id *to_icm_id(struct ib_cm_id *cm_id)
 {

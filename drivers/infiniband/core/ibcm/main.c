@@ -10,13 +10,15 @@
 
 static int __init icm_init(void)
 {
-	int err = -ENOMEM;
+	int err = icm_ids_init();
 
-	icm_ids_init();
+	if (err)
+		return err;
+	err = -ENOMEM;
 	/* A callback that does not sleep runs where its message came in, and wakes no other CPU. */
 	icm_event_wq = alloc_workqueue("ib_cm", CMA_WQ_PERCPU, WQ_MAX_ACTIVE);
 	if (!icm_event_wq)
-		return err;
+		goto exit_ids;
 	icm_wq = alloc_workqueue("ib_cm_peer", WQ_UNBOUND, 0);
 	if (!icm_wq)
 		goto destroy_event_wq;
@@ -32,6 +34,8 @@ destroy_wq:
 	destroy_workqueue(icm_wq);
 destroy_event_wq:
 	destroy_workqueue(icm_event_wq);
+exit_ids:
+	icm_ids_exit();
 	return err;
 }
 module_init(icm_init);
@@ -42,8 +46,7 @@ static void __exit icm_exit(void)
 	icm_waiting_exit();
 	destroy_workqueue(icm_event_wq);
 	destroy_workqueue(icm_wq);
-	/* The timer that dropped the last reference may not have returned yet. */
-	synchronize_rcu();
+	icm_ids_exit();
 }
 module_exit(icm_exit);
 

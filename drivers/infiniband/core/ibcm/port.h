@@ -44,6 +44,7 @@ struct icm_port {
 
 	atomic_t live_handles;		/* including those that only sends still use */
 	atomic_t sends;			/* posted, or waiting for a handle */
+	atomic_t spares;		/* send buffers that its handles keep */
 	atomic_t requests;		/* see quota.c */
 	atomic_t shares[ICM_SHARES];
 	struct delayed_work reaper;	/* of idle handles */

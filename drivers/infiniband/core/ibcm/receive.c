@@ -3,6 +3,7 @@
  * Each message of a port comes through here, in the MAD layer's thread. Nothing on the way
  * waits for a client, an adapter or a neighbour.
  */
+#include "../cma/compat/kernel.h"
 #include "keys.h"
 #include "proto/match.h"
 #include "receive.h"
@@ -91,7 +92,7 @@ static bool icm_receive_on(struct icm_id *id, struct icm_arrival *in)
 	struct icm_way *alternate = NULL;
 	bool dropped = false, got_rep;
 	enum icm_input input;
-	struct icm_step step;
+	struct icm_step step __uninitialized;
 	u32 qpn;
 
 	icm_step_init(&step, NULL)->wc = in->wc;
@@ -201,7 +202,7 @@ void icm_dispatch(struct icm_arrival *in)
 void icm_on_received(struct ib_mad_agent *agent, struct ib_mad_send_buf *unused,
 		     struct ib_mad_recv_wc *wc)
 {
-	struct icm_arrival in;
+	struct icm_arrival in __uninitialized;
 	int err = icm_arrival_read(&in, agent->context, wc);
 
 	if (in.msg.type != ICM_TYPES)

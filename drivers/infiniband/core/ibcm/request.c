@@ -2,6 +2,7 @@
 /* A new REQ or SIDR_REQ: refuse it, or make an id for it and offer that to the listener. */
 #include <rdma/ib_cache.h>
 
+#include "../cma/compat/kernel.h"
 #include "create.h"
 #include "event.h"
 #include "keys.h"
@@ -94,7 +95,7 @@ static void icm_request_offer(struct icm_id *id, struct icm_arrival *in, struct 
 		.local_guid = be64_to_cpu(id->pub.device->node_guid),
 		.hi_tid = id->way.peer->port->hi_tid,
 	};
-	struct icm_step step;
+	struct icm_step step __uninitialized;
 
 	icm_step_init(&step, NULL)->wc = in->wc;
 	step.ctx.msg = &in->msg;

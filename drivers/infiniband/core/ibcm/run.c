@@ -3,6 +3,7 @@
  * Runs one step of the protocol for an id, and carries out what it asks for. Nothing here
  * sleeps. Locks nest in this order: id, port, peer, and then the MAD layer's.
  */
+#include "../cma/compat/kernel.h"
 #include "closed.h"
 #include "quota.h"
 #include "route.h"
@@ -84,6 +85,7 @@ static int icm_run_once(struct icm_id *id, unsigned int input, struct icm_step *
 {
 	struct icm_peer *peer = id->way.peer;
 	struct icm_machine *m = &id->machine;
+	u8 old_lane = m->retry.lane;
 	int err;
 
 	lockdep_assert_held(&id->lock);
@@ -101,7 +103,7 @@ static int icm_run_once(struct icm_id *id, unsigned int input, struct icm_step *
 	if (peer) {
 		if (step->act.send && !step->mute && icm_transmit(id, peer, step))
 			*refused = icm_mad_type(step->act.send);
-		icm_window_sync(id, peer);
+		icm_window_sync(id, peer, old_lane);
 		spin_unlock(&peer->lock);
 	}
 	if (err)
@@ -119,7 +121,7 @@ static int icm_run_once(struct icm_id *id, unsigned int input, struct icm_step *
 /* If our message of @type awaits an answer, it waits no more: it cannot be sent. */
 void icm_run_failed_send(struct icm_id *id, enum icm_type type, enum ib_wc_status status)
 {
-	struct icm_step step;
+	struct icm_step step __uninitialized;
 
 	icm_step_init(&step, NULL)->status = status;
 	while (type != ICM_TYPES && icm_machine_awaited(&id->machine) == type) {
@@ -155,14 +157,14 @@ int icm_run(struct icm_id *id, enum icm_input input, struct icm_step *step)
 /* For an input that comes with nothing. */
 int icm_run_plain(struct icm_id *id, enum icm_input input)
 {
-	struct icm_step step;
+	struct icm_step step __uninitialized;
 
 	return icm_run(id, input, icm_step_init(&step, NULL));
 }
 
 void icm_run_turn(struct icm_id *id)
 {
-	struct icm_step step;
+	struct icm_step step __uninitialized;
 
 	spin_lock_irq(&id->lock);
 	icm_run_any(id, ICM_TURN, icm_step_init(&step, NULL));
@@ -173,7 +175,7 @@ void icm_run_timer(struct timer_list *timer)
 {
 	struct icm_id *id = container_of(timer, struct icm_id, timer);
 	struct icm_peer *peer = NULL;
-	struct icm_step step;
+	struct icm_step step __uninitialized;
 
 	icm_step_init(&step, NULL);
 	spin_lock_irq(&id->lock);

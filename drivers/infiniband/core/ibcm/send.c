@@ -7,6 +7,8 @@
 #include "route.h"
 #include "send.h"
 
+#define ICM_SPARES_MAX	128
+
 struct icm_backlogged {
 	struct list_head node;
 	struct icm_envelope to;
@@ -17,10 +19,39 @@ struct icm_backlogged {
 void icm_send_release(struct ib_mad_send_buf *buf)
 {
 	struct icm_handle *handle = buf->context[0];
+	struct icm_port *port = handle->peer->port;
+	struct icm_spare *spare = buf->mad;
 
-	ib_free_send_mad(buf);
-	atomic_dec(&handle->peer->port->sends);
+	if (buf->context[1] && atomic_add_unless(&port->spares, 1, ICM_SPARES_MAX)) {
+		spare->buf = buf;
+		llist_add(&spare->node, &handle->spares);
+	} else {
+		ib_free_send_mad(buf);
+	}
+	atomic_dec(&port->sends);
 	icm_handle_put(handle);
+}
+
+/* A buffer's QP number and P_Key are fixed, so only those with the usual ones are kept. */
+static struct ib_mad_send_buf *icm_buffer(struct icm_handle *handle, const struct icm_envelope *to)
+{
+	bool is_usual = to->qpn == 1 && !to->pkey_index;
+	struct llist_node *node = is_usual ? llist_del_first(&handle->spares) : NULL;
+	struct icm_port *port = handle->peer->port;
+	struct ib_mad_send_buf *buf;
+
+	if (node) {
+		atomic_dec(&port->spares);
+		return llist_entry(node, struct icm_spare, node)->buf;
+	}
+	buf = ib_create_send_mad(port->agent, to->qpn, to->pkey_index, 0, IB_MGMT_MAD_HDR,
+				 IB_MGMT_MAD_DATA, GFP_ATOMIC | __GFP_NOWARN, IB_MGMT_BASE_VERSION);
+	if (!IS_ERR(buf)) {
+		buf->ah = handle->ah;
+		buf->context[0] = handle;
+		buf->context[1] = is_usual ? handle : NULL;
+	}
+	return buf;
 }
 
 static int icm_post(struct icm_handle *handle, const union icm_mad *mad,
@@ -32,15 +63,12 @@ static int icm_post(struct icm_handle *handle, const union icm_mad *mad,
 
 	lockdep_assert_held(&handle->peer->lock);
 
-	buf = ib_create_send_mad(port->agent, to->qpn, to->pkey_index, 0, IB_MGMT_MAD_HDR,
-				 IB_MGMT_MAD_DATA, GFP_ATOMIC | __GFP_NOWARN, IB_MGMT_BASE_VERSION);
+	buf = icm_buffer(handle, to);
 	if (IS_ERR(buf))
 		return PTR_ERR(buf);
 	memcpy(buf->mad, mad, sizeof(*mad));
 	refcount_inc(&handle->refs);
 	WRITE_ONCE(handle->used, true);
-	buf->ah = handle->ah;
-	buf->context[0] = handle;
 	atomic_inc(&port->sends);
 
 	err = ib_post_send_mad(buf, NULL);

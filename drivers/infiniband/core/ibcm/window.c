@@ -47,11 +47,10 @@ static void icm_window_leave(struct icm_id *id, struct list_head *queue)
 	list_del(&id->queue_node);
 }
 
-/* After a step: brings the queues into line with @id's machine. */
-void icm_window_sync(struct icm_id *id, struct icm_peer *peer)
+/* After a step: brings the queues into line with @id's machine, which was in @old_lane. */
+void icm_window_sync(struct icm_id *id, struct icm_peer *peer, enum icm_lane_kind old_lane)
 {
 	u8 queue = icm_machine_is_queued(&id->machine) ? id->machine.retry.lane : ICM_LANES;
-	unsigned int lane;
 
 	lockdep_assert_held(&id->lock);
 	lockdep_assert_held(&peer->lock);
@@ -63,9 +62,8 @@ void icm_window_sync(struct icm_id *id, struct icm_peer *peer)
 			icm_window_join(id, &peer->queues[queue]);
 		id->queue = queue;
 	}
-	for (lane = 0; lane < ICM_LANES; lane++)
-		if (icm_lane_has_turn(&peer->lanes[lane]))
-			icm_peer_wake(peer);
+	if (icm_lane_has_turn(&peer->lanes[old_lane]))
+		icm_peer_wake(peer);
 }
 
 /* A reference to an id whose turn it is, or NULL. Replies go first: they end a handshake. */
