@@ -2,7 +2,6 @@
 /* Runs a sequence on the loaded CM, letting the kernel come to rest after each step. */
 #include <err.h>
 #include <fcntl.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,30 +12,6 @@
 #define MAX_EVENTS 32
 
 static unsigned int current_step;
-
-/*
- * Every device here is software, so a step's consequences are a chain of
- * runnable tasks. On one CPU it has ended exactly when no other task can run.
- */
-static void settle(void)
-{
-	static int fd;
-	long end = now_ms() + DEADLINE_MS;
-	char text[64] = "";
-
-	fd = fd ?: open("/proc/loadavg", O_RDONLY | O_CLOEXEC);
-	for (int tries = 0; pread(fd, text, sizeof(text) - 1, 0) > 0; tries++) {
-		if (strstr(text, " 1/"))
-			return;
-		if (now_ms() > end)
-			break;
-		if (tries < 50)
-			sched_yield();
-		else
-			usleep(100);
-	}
-	errx(1, "the guest does not come to rest: %s", text);
-}
 
 static bool on_iw_cm(struct cm_id id)
 {
@@ -200,10 +175,10 @@ static void end_session(struct session *session)
 	for (int i = 0; i < SLOTS; i++)
 		if (!dialling(&session->slots[i]))
 			ucma_destroy(session->slots[i].id);
-	settle();
+	wait_until_idle();
 	for (int i = 0; i < FILES; i++)
 		close(session->files[i]);
-	settle();
+	wait_until_idle();
 	for (int i = 0; i < SLOTS; i++)
 		qp_destroy(session->slots[i].qp);
 }
@@ -263,10 +238,10 @@ void replay(const struct world *world, const struct sequence *seq, struct trace 
 		}
 		current_step = n;
 		run_step(&session, &seq->steps[n]);
-		settle();
+		wait_until_idle();
 		for (int i = 0; i < FILES && !seq->steps[n].leave_events; i++)
 			fetch_events(&session, session.files[i]);
-		settle();
+		wait_until_idle();
 		fclose(session.out);
 		if (getenv("TRACE"))
 			printf("#     %s\n", trace->lines[n]);
@@ -276,7 +251,7 @@ void replay(const struct world *world, const struct sequence *seq, struct trace 
 		ibsim_set("path/delay_ms", 0);
 		ibsim_set("path/fail", 0);
 	}
-	settle();
+	wait_until_idle();
 	timer_delete(watchdog);
 }
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,6 +30,26 @@ long now_ms(void)
 long last_tick_ms(void)
 {
 	return clock_ms(CLOCK_MONOTONIC_COARSE);
+}
+
+void wait_until_idle(void)
+{
+	static int fd;
+	long end = now_ms() + DEADLINE_MS;
+	char text[64] = "";
+
+	fd = fd ?: open("/proc/loadavg", O_RDONLY | O_CLOEXEC);
+	for (int tries = 0; pread(fd, text, sizeof(text) - 1, 0) > 0; tries++) {
+		if (strstr(text, " 1/"))
+			return;
+		if (now_ms() > end)
+			break;
+		if (tries < 50)
+			sched_yield();
+		else
+			usleep(100);
+	}
+	errx(1, "the guest does not come to rest: %s", text);
 }
 
 /* Asks the environment's @variable, or else sysfs: stock has no @version file. */

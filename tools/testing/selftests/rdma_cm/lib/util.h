@@ -17,6 +17,12 @@ long now_ms(void);
 /* A timeout in jiffies counts from here, which a stalled CPU can leave far behind. */
 long last_tick_ms(void);
 
+/*
+ * Every device here is software, so a step's consequences are a chain of
+ * runnable tasks. On one CPU it has ended exactly when no other task can run.
+ */
+void wait_until_idle(void);
+
 /* Polls @cond until it holds (true) or DEADLINE_MS has passed (false). */
 #define WAIT_FOR(cond) ({					\
 	long __end = now_ms() + DEADLINE_MS;			\

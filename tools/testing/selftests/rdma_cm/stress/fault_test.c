@@ -10,54 +10,23 @@
  *
  * lab: ours kernels=debug sample
  */
-#include <err.h>
-#include <limits.h>
-
+#include "failslab.h"
 #include "harness.h"
 #include "ibsim.h"
 #include "scenario.h"
 
-#define FAILSLAB	"/sys/kernel/debug/failslab/"
 #define FAIL_NTH	"/proc/thread-self/fail-nth"
-#define TEXT_SIZE	\
-	"size -A $(ls $MODULES/%1$s.ko 2>&- || modinfo -n %1$s) | sed -n 's/^.text  *//p'"
-#define SHALLOW		6	/* frames: the allocator, a helper and its caller */
-#define DEEP		32
 
-#define SET(name, value) MUST_SUCCEED(file_write(FAILSLAB name, "%lu", (unsigned long)(value)))
-
-/* Sets failslab's range @which, "require" or "reject", to the code of @module. */
-static void set_range(const char *which, const char *module)
-{
-	const char *size = run_output(TEXT_SIZE, module);
-	const char *text = file_read("/sys/module/%s/sections/.text", module);
-	unsigned long start = strtoul(text ?: "", NULL, 0);
-
-	if (!start || !size)
-		errx(1, "cannot find the text of %s", module);
-	MUST_SUCCEED(run("cd %2$s && echo %3$lu >%1$s-start && echo %4$lu >%1$s-end", which,
-			 FAILSLAB, start, start + atol(size)));
-}
-
-/* Limits failures to stacks with a function of @module in their top @depth frames. */
 static void filter(const char *module, int depth)
 {
-	set_range("require", module);
+	failslab_only_in(module, depth);
 	/* A siw connect that fails halfway can free the peer's listener; see known-limits.rst. */
-	set_range("reject", "siw");
-	SET("stacktrace-depth", depth);
-	SET("ignore-gfp-wait", 0);
-	SET("verbose", 0);
+	failslab_not_in("siw");
 }
 
 static bool failed_in_this_thread(void)
 {
 	return !file_read_long(FAIL_NTH);
-}
-
-static bool failed_in_any_thread(void)
-{
-	return !file_read_long(FAILSLAB "times");
 }
 
 static bool fail_in_this_thread(const struct scenario *scenario, unsigned int nth)
@@ -76,18 +45,18 @@ static bool fail_in_any_thread(const struct scenario *scenario, unsigned int nth
 {
 	bool failed;
 
-	fault_injected = failed_in_any_thread;
+	fault_injected = failslab_has_failed;
 	/* failslab's count cannot be reset, but a failure leaves it at a multiple of @nth. */
-	SET("interval", nth);
-	SET("times", 1);
-	SET("probability", 100);
+	failslab_set("interval", nth);
+	failslab_set("times", 1);
+	failslab_set("probability", 100);
 	while (!fault_injected())
 		close(create_id(RDMA_PS_TCP).fd);
 
-	SET("times", 1);
+	failslab_set("times", 1);
 	scenario->run();
 	failed = fault_injected();
-	SET("probability", 0);
+	failslab_set("probability", 0);
 	return failed;
 }
 
@@ -116,30 +85,26 @@ FIXTURE_SETUP(fault) {}
 
 FIXTURE_TEARDOWN_PARENT(fault)
 {
-	SET("probability", 0);
-	SET("reject-end", 0);
-	SET("reject-start", 0);
-	SET("require-start", 0);
-	SET("require-end", ULONG_MAX);
+	failslab_reset();
 }
 
 TEST_F(fault, in_system_calls)
 {
 	if (!long_run())
 		SKIP(return, "takes minutes, for the allocations of other modules; set LONG=1");
-	filter("rdma_ucm", DEEP);
+	filter("rdma_ucm", FAILSLAB_DEEP);
 	sweep(fail_in_this_thread);
 }
 
 TEST_F(fault, in_rdma_cm)
 {
-	filter("rdma_cm", SHALLOW);
+	filter("rdma_cm", FAILSLAB_SHALLOW);
 	sweep(fail_in_any_thread);
 }
 
 TEST_F(fault, in_rdma_ucm)
 {
-	filter("rdma_ucm", SHALLOW);
+	filter("rdma_ucm", FAILSLAB_SHALLOW);
 	sweep(fail_in_any_thread);
 }
 
