@@ -121,7 +121,9 @@ static const struct icm_rule *const icm_rules[ICM_INPUTS] = {
 	ON(GOT_DREQ,
 	   /* The two DREQs cross. The peer needs ours, since our owner may answer no more. */
 	   RULE(IN(DREQ_SENT), IF(UNSENT), DREQ_RCVD, LAST, DREQ_RECEIVED),
-	   RULE(IN(DREQ_RCVD), IF(LAST_DREQ), STAY, LAST, NONE, ICM_DUPLICATE),
+	   /* It has missed ours. Another DREQ could bounce between the two ends for ever. */
+	   RULE(IN(DREQ_RCVD), IF(LAST_DREQ), STAY, DREP, NONE, ICM_DUPLICATE),
+	   RULE(IN(DREQ_RCVD), IF(LAST_DREP), STAY, LAST, NONE, ICM_DUPLICATE),
 	   RULE(AWAITING_RTU | HOLDING_REP | IN(ESTABLISHED) | IN(DREQ_SENT), ALWAYS,
 		DREQ_RCVD, NOTHING, DREQ_RECEIVED),
 	   RULE(IN(DREQ_RCVD), ALWAYS, STAY, NOTHING, NONE, ICM_DUPLICATE),
