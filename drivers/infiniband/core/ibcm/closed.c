@@ -11,7 +11,8 @@
 /* After a step of an id that has no owner. The caller has a reference of its own. */
 void icm_closed_sync(struct icm_id *id)
 {
-	u8 shelf = id->machine.state == ICM_CLOSING ? ICM_SHELF_CLOSING : ICM_SHELF_REMEMBERED;
+	u8 shelf = icm_machine_is(&id->machine, ICM_OWING_DREQ) ? ICM_SHELF_CLOSING :
+								  ICM_SHELF_REMEMBERED;
 	struct icm_port *port;
 
 	lockdep_assert_held(&id->lock);

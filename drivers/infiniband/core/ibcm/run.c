@@ -179,7 +179,8 @@ void icm_run_timer(struct timer_list *timer)
 
 	icm_step_init(&step, NULL);
 	spin_lock_irq(&id->lock);
-	if (icm_machine_awaited(&id->machine) != ICM_TYPES || id->machine.state == ICM_RETRACTED) {
+	if (icm_machine_awaited(&id->machine) != ICM_TYPES ||
+	    icm_machine_is(&id->machine, ICM_IN(RETRACTED) | ICM_IN(ABANDONED))) {
 		peer = icm_peer_get(id->way.peer);
 		spin_unlock_irq(&id->lock);
 		step.mute = !icm_route_exists(&peer->attr);

@@ -4,6 +4,7 @@
  *
  *   a message awaits its answer    repeat it, and at last give up; see timing.c
  *   TIMEWAIT, RETRACTED            packets of the old QPs may still be in the network
+ *   ABANDONED                      so may our REP
  *   CLOSED                         copies of the peer's request may still come
  */
 #include <linux/errno.h>
@@ -206,6 +207,7 @@ static bool icm_enter(struct icm_machine *m, enum icm_state to, const struct icm
 		return icm_await(m, ICM_LANE_SIDR, ctx);
 	case ICM_TIMEWAIT:
 	case ICM_RETRACTED:
+	case ICM_ABANDONED:
 		m->rest_until = timewait_end;
 		break;
 	case ICM_CLOSED:
@@ -277,7 +279,7 @@ int icm_machine_step(struct icm_machine *m, enum icm_input input, const struct i
 
 	if (act->send && m->state == ICM_MRA_REQ_SENT)
 		icm_note_mra_sent(m, ctx->now);
-	if (!m->owned || icm_machine_is(m, ICM_IN(CLOSING) | ICM_IN(CLOSED)))
+	if (!m->owned || icm_machine_is(m, ICM_LINGERING))
 		icm_limit_lingering(m, ctx->now);
 	return 0;
 }

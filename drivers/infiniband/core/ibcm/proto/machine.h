@@ -44,7 +44,7 @@ struct icm_machine {
 	__be64 tid;		/* of the request or DREQ that is being answered */
 	struct icm_patience patience;
 	ktime_t repeats_until;	/* the peer may repeat its request until then; 0 once it has not */
-	ktime_t rest_until;	/* the end of TIMEWAIT, RETRACTED or CLOSED */
+	ktime_t rest_until;	/* the end of a state that awaits no answer */
 	struct icm_retry retry;
 	union icm_mad last;	/* what we last wrote, for repeats */
 };

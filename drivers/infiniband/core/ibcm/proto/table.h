@@ -25,6 +25,8 @@ enum icm_state {
 	ICM_SIDR_REQ_RCVD	= IB_CM_SIDR_REQ_RCVD,
 	/* We rejected after our REP, so the peer may think itself connected. Shown as TIMEWAIT. */
 	ICM_RETRACTED,
+	/* Our REP got no RTU, but a copy may still be on its way. Shown as IDLE. */
+	ICM_ABANDONED,
 	/* The owner has gone or has heard the end, but the peer needs a DREQ. Shown as IDLE. */
 	ICM_CLOSING,
 	/* Over, and remembered so that late copies do no harm. Shown as IDLE. */
@@ -41,7 +43,10 @@ enum icm_state {
 #define ICM_PAIRED		(ICM_HOLDING_REQ | ICM_AWAITING_RTU | ICM_HOLDING_REP | \
 				 ICM_IN(ESTABLISHED))
 #define ICM_WAITING_OUT		(ICM_IN(TIMEWAIT) | ICM_IN(RETRACTED))
-#define ICM_OVER		(ICM_WAITING_OUT | ICM_IN(CLOSING) | ICM_IN(CLOSED))
+#define ICM_OWING_DREQ		(ICM_IN(ABANDONED) | ICM_IN(CLOSING))
+/* Over, and the owner will hear no more of it. */
+#define ICM_LINGERING		(ICM_OWING_DREQ | ICM_IN(CLOSED))
+#define ICM_OVER		(ICM_WAITING_OUT | ICM_LINGERING)
 
 enum icm_input {
 	/* The owner's calls. */
