@@ -120,7 +120,8 @@ bool icm_retry_start(struct icm_retry *retry, struct icm_lane *lanes, ktime_t no
 	retry->give_up = ktime_add_ms(now, (u64)retry->patience.try_ms * retry->patience.tries);
 	if (retry->fast && (lane->queued || lane->in_window >= ICM_WINDOW)) {
 		retry->phase = ICM_RETRY_QUEUED;
-		retry->due = retry->give_up;
+		retry->due = ktime_add_ms(now, (u64)retry->patience.try_ms *
+					       (retry->patience.tries - 1));
 		lane->queued++;
 		return false;
 	}
@@ -155,6 +156,9 @@ enum icm_retry_verdict icm_retry_tick(struct icm_retry *retry, struct icm_lane *
 
 	if (now < retry->due)
 		return ICM_RETRY_WAIT;
+	/* For its last try a message jumps the queue, or it could time out without being sent. */
+	if (icm_retry_turn(retry, lanes, now, true))
+		return ICM_RETRY_SEND;
 	if (now >= retry->give_up)
 		return ICM_RETRY_GIVE_UP;
 
