@@ -195,6 +195,8 @@ void icm_retry_stretch(struct icm_retry *retry, struct icm_lane *lanes, ktime_t 
 	retry->acknowledged = true;
 	if (retry->fast) {
 		retry->give_up = max(retry->give_up, min(until, limit));
+		/* Or a peer with short tries and a long MRA would get millions of repeats. */
+		retry->patience.try_ms = max(retry->patience.try_ms, ms / retry->patience.tries);
 		retry->wait_ms = max_t(u32, retry->wait_ms, ICM_WAIT_AFTER_MRA_MS);
 		icm_retry_arm(retry, now);
 	} else {
