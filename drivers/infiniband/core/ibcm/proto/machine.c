@@ -274,7 +274,7 @@ int icm_machine_step(struct icm_machine *m, enum icm_input input, const struct i
 	else if (rule->to != ICM_STAY && !icm_enter(m, rule->to, ctx))
 		act->send = NULL;
 	/* The peer has asked for the message that waited for the window. */
-	if (act->send == &m->last)
+	if (act->send == &m->last && icm_machine_awaited(m) == m->last_type)
 		icm_retry_turn(&m->retry, ctx->lanes, ctx->now, true);
 
 	if (act->send && m->state == ICM_MRA_REQ_SENT)
