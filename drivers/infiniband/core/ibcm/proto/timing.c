@@ -200,10 +200,10 @@ void icm_retry_stretch(struct icm_retry *retry, struct icm_lane *lanes, ktime_t 
 		retry->wait_ms = max_t(u32, retry->wait_ms, ICM_WAIT_AFTER_MRA_MS);
 		icm_retry_arm(retry, now);
 	} else {
-		/* This try gets the new length, and those that are left keep theirs. */
+		/* This try can only get longer, and those that are left keep their length. */
 		retry->give_up = max(retry->give_up,
 				     min(until + (retry->give_up - retry->due), limit));
-		retry->due = min(until, retry->give_up);
+		retry->due = max(retry->due, min(until, retry->give_up));
 	}
 }
 
