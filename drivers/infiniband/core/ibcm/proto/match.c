@@ -4,7 +4,7 @@
 
 static enum icm_input icm_match_request(const struct icm_machine *m, const struct icm_msg *msg)
 {
-	if (m->active || m->forgotten || m->datagram != (msg->type == ICM_SIDR_REQ))
+	if (m->active || m->forgotten)
 		return ICM_STRAY;
 	/* Stock keeps its id when a client asks again after a rejection. */
 	if (icm_machine_is(m, ICM_OVER) && m->digest != msg->digest)
@@ -29,14 +29,13 @@ static enum icm_input icm_match_rej(const struct icm_machine *m, const struct ic
 /* What @msg means to the connection that an index has found for it; perhaps ICM_STRAY. */
 enum icm_input icm_match(const struct icm_machine *m, const struct icm_msg *msg)
 {
+	bool datagram = msg->type == ICM_SIDR_REQ || msg->type == ICM_SIDR_REP;
 	bool both_ids = m->remote_id && m->remote_id == msg->sender_id;
 
-	if (icm_machine_is(m, ICM_IN(IDLE) | ICM_IN(LISTEN)))
+	if (icm_machine_is(m, ICM_IN(IDLE) | ICM_IN(LISTEN)) || m->datagram != datagram)
 		return ICM_STRAY;
 	if (icm_is_request(msg->type))
 		return icm_match_request(m, msg);
-	if (m->datagram != (msg->type == ICM_SIDR_REP))
-		return ICM_STRAY;
 	/* Nobody can answer a message that we have not sent yet. */
 	if (icm_machine_is_queued(m) && m->state != ICM_DREQ_SENT && m->state != ICM_CLOSING &&
 	    !(msg->type == ICM_REJ && both_ids))
