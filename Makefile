@@ -25,7 +25,7 @@ depmod = if test -d $(MODLIB)/kernel; then \
 
 .PHONY: modules install uninstall clean deb htmldocs lint help
 .PHONY: run shell test test-debug test-known-bugs coverage bench
-.PHONY: test-install test-graft test-toolchain test-own-code
+.PHONY: test-install test-graft test-toolchain test-own-code test-sim fuzz
 
 modules:
 	@test -e $(KDIR)/Makefile || { \
@@ -71,8 +71,11 @@ bench:
 	@$(lab) $(LAB)/build
 	@$(lab) $(SELFTESTS)/bench/run.sh
 
-lint htmldocs coverage test-install test-graft test-toolchain test-own-code:
+lint htmldocs coverage test-install test-graft test-toolchain test-own-code test-sim:
 	@$(lab) $(LAB)/$@
+
+fuzz:
+	@$(lab) $(LAB)/test-sim fuzz
 
 deb:
 	@$(lab) scripts/package/mkdeb
@@ -90,6 +93,8 @@ In the lab, which installs scripts/lab/host-packages and fills ~/.cache/rdma-cm-
   make shell            open a shell in that guest
   make test             run the selftests
   make test-debug       the same on a kernel with KASAN, lockdep, UBSAN and kmemleak
+  make test-sim         check ib_cm's protocol in user space [LONG=1] [CASE=pattern]
+  make fuzz             fuzz that protocol [MINUTES=30]
   make test-install     install, reboot and remove in a guest, as a user would
   make test-graft       build and boot a kernel with our sources in its tree
   make test-toolchain   build and boot with gendwarfksyms, clang's LTO, and on arm64
