@@ -69,6 +69,11 @@ long counter(const struct dialog *d, const char *name)
 	return value;
 }
 
+long live_handles(void)
+{
+	return ibsim_get("tap/ahs_made") - ibsim_get("tap/ahs_destroyed");
+}
+
 void set_parameter(const char *name, long value)
 {
 	if (file_write(text(PARAMETERS "%s", name), "%ld", value))

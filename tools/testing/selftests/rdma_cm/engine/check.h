@@ -17,6 +17,8 @@ unsigned int times_of(struct dialog *d, const char *name, long *times, unsigned 
 
 /* A file of the dialog's port, such as "cm_tx_msgs/req". Exits if there is none. */
 long counter(const struct dialog *d, const char *name);
+/* How many address handles exist on the simulated devices. */
+long live_handles(void);
 /* Our engine's module parameters. */
 void set_parameter(const char *name, long value);
 void save_parameters(void);

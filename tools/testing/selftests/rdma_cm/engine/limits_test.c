@@ -200,6 +200,19 @@ TEST_F(engine, address_handles_are_reused_until_the_port_changes)
 	EXPECT_EQ(0, handles_for(peer, 1));
 }
 
+TEST_F(engine, unused_address_handles_go)
+{
+	long before;
+
+	replug();
+	pass_ms(100);
+	before = live_handles();
+	in_state("active ESTABLISHED");
+	EXPECT_EQ(before + 1, live_handles());
+	pass_ms(35000);
+	EXPECT_EQ(before, live_handles());
+}
+
 TEST_F(engine, a_connection_survives_a_port_event)
 {
 	struct dialog *d = in_state("active ESTABLISHED");

@@ -47,11 +47,6 @@ static void one_in_each_state(struct dialog **all, const struct dialog *like)
 	}
 }
 
-static long live_handles(void)
-{
-	return ibsim_get("tap/ahs_made") - ibsim_get("tap/ahs_destroyed");
-}
-
 TEST_F(engine, the_client_destroys_its_ids)
 {
 	struct dialog *all[MAX_STATES];

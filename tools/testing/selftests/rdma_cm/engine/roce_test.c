@@ -198,6 +198,57 @@ TEST_F(engine, a_removed_address_is_let_go)
 	EXPECT_STRNE("", before);
 }
 
+TEST_F(engine, an_address_that_a_vlan_has_too)
+{
+	struct dialog *d = dialog_on_roce("::ffff:10.4.5.1", "::ffff:10.4.5.2");
+
+	topo_ip_in(ROCE_NETDEV, "link add link peer name vlan5 type vlan id 5\n"
+				"address add 10.4.5.2/24 dev vlan5\n"
+				"link set vlan5 up");
+	topo_ip("address add 10.4.5.1/32 dev " ROCE_NETDEV);
+	pass_ms(100);
+	topo_ip("link add link %s name vlan5 type vlan id 5\n"
+		"address add 10.4.5.1/24 dev vlan5\n"
+		"link set vlan5 up\n"
+		"neighbour replace 10.4.5.2 lladdr %s dev vlan5", ROCE_NETDEV, ROCE_PEER_MAC);
+	pass_ms(100);
+	send_msg(d, "SIDR_REQ");
+	pass_ms(10);
+	EXPECT_SEEN(d, "SIDR_REP/1");
+	topo_ip("link del vlan5\naddress del 10.4.5.1/32 dev " ROCE_NETDEV);
+}
+
+/* That takes a second address handle, with another flow label. */
+TEST_F(engine, the_second_repeat_tries_another_way)
+{
+	struct dialog *d;
+	long before;
+
+	needs_our_engine();
+	d = dialog_on_roce(ROCE_OWN6, ROCE_PEER6);
+	d->req_call = "path.traffic_class=0x20";
+	before = counter(reach(d, "REQ_SENT"), "cm_engine/address_handles");
+	pass_ms(2 * REQ_WAIT_MS + 200);
+	EXPECT_SEEN(d, "REQ*2");
+	EXPECT_EQ(before + 1, counter(d, "cm_engine/address_handles"));
+}
+
+/* rxe would stop its QP 1 for good if it were given a packet that it cannot send. */
+TEST_F(engine, a_message_is_lost_while_the_link_is_down)
+{
+	struct dialog *d;
+
+	needs_our_engine();
+	d = reach(patient(dialog_on_roce(ROCE_OWN4, ROCE_PEER4)), "REQ_RCVD");
+	topo_ip_in(ROCE_NETDEV, "link set peer down");
+	pass_ms(1100);
+	ASSERT_EQ(0, call(d, "rep"));
+	topo_ip_in(ROCE_NETDEV, "link set peer up\naddress replace fd00:4::2/64 dev peer nodad");
+	EXPECT_SEEN(d, "");
+	pass_ms(ALL_OVER_MS);
+	EXPECT_SEEN(d, "REP");
+}
+
 static void build(void)
 {
 	build_engine();
