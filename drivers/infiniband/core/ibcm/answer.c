@@ -164,7 +164,8 @@ int ib_send_cm_sidr_rep(struct ib_cm_id *cm_id, struct ib_cm_sidr_rep_param *par
 	IBA_SET(CM_SIDR_REP_Q_KEY, rep, param->qkey);
 	if (param->info) {
 		IBA_SET(CM_SIDR_REP_ADDITIONAL_INFORMATION_LENGTH, rep, param->info_length);
-		IBA_SET_MEM(CM_SIDR_REP_ADDITIONAL_INFORMATION, rep, param->info, param->info_length);
+		IBA_SET_MEM(CM_SIDR_REP_ADDITIONAL_INFORMATION, rep, param->info,
+			    param->info_length);
 	}
 	return icm_call(cm_id, ICM_DO_SIDR_REP, &mad, false);
 }
@@ -174,7 +175,9 @@ static int icm_establish(struct icm_id *id)
 {
 	if (icm_is_gone(id->dev))
 		return -ENODEV;
-	return id->machine.state == ICM_ESTABLISHED ? -EISCONN : icm_run_plain(id, ICM_DO_ESTABLISH);
+	if (id->machine.state == ICM_ESTABLISHED)
+		return -EISCONN;
+	return icm_run_plain(id, ICM_DO_ESTABLISH);
 }
 
 /* No message of ours awaits an answer while we are established, so the peer can be changed. */

@@ -137,7 +137,7 @@ int icm_arrival_reply_address(const struct icm_arrival *in, struct rdma_ah_attr 
 	attr->port_num = in->port->num;
 	attr->sl = in->wc->wc->sl;
 	rdma_move_grh_sgid_attr(attr, &dgid, class_and_flow & IB_GRH_FLOWLABEL_MASK,
-				ICM_HOP_LIMIT_MAX, (class_and_flow >> 20) & (U8_MAX & ~INET_ECN_MASK),
+				ICM_HOP_LIMIT_MAX, (u8)(class_and_flow >> 20) & ~INET_ECN_MASK,
 				sgid_attr);
 	err = icm_route_resolve(attr, awaited);
 	if (err)

@@ -30,6 +30,7 @@ static bool icm_may_dial(const struct icm_id *id)
  */
 static int icm_dial_start(struct icm_id *id, struct icm_dial *dial)
 {
+	enum icm_input input = icm_mad_type(&dial->mad) == ICM_REQ ? ICM_DO_REQ : ICM_DO_SIDR_REQ;
 	__be32 spare_number = 0;
 	struct icm_step step __uninitialized;
 	int err = 0;
@@ -53,8 +54,7 @@ static int icm_dial_start(struct icm_id *id, struct icm_dial *dial)
 		id->qp = dial->qp;
 		id->pub.service_id = dial->service_id;
 		icm_window_choose_flow(id, dial->service_id);
-		err = icm_run(id, icm_mad_type(&dial->mad) == ICM_REQ ? ICM_DO_REQ : ICM_DO_SIDR_REQ,
-			      &step);
+		err = icm_run(id, input, &step);
 	} else {
 		err = -EINVAL;
 	}
@@ -95,7 +95,8 @@ static bool icm_req_is_valid(const struct ib_cm_req_param *param)
 		return false;
 	if (param->private_data && param->private_data_len > IB_CM_REQ_PRIVATE_DATA_SIZE)
 		return false;
-	return path && (!alternate || (alternate->pkey == path->pkey && alternate->mtu == path->mtu));
+	return path &&
+	       (!alternate || (alternate->pkey == path->pkey && alternate->mtu == path->mtu));
 }
 
 static void icm_write_req(union icm_mad *mad, const struct ib_device *ibdev,

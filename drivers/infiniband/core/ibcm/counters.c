@@ -32,25 +32,25 @@ static ssize_t icm_counter_show(struct ib_device *ibdev, u32 num, struct ib_port
 		.attrs = (struct attribute *[]){ __VA_ARGS__, NULL },	\
 	})
 
-#define ICM_TRAFFIC_GROUP(folder, what)					\
+#define ICM_TRAFFIC_GROUP(folder, row)					\
 	ICM_GROUP(folder,						\
-		  ICM_COUNTER(req, traffic[what][ICM_REQ]),		\
-		  ICM_COUNTER(mra, traffic[what][ICM_MRA]),		\
-		  ICM_COUNTER(rej, traffic[what][ICM_REJ]),		\
-		  ICM_COUNTER(rep, traffic[what][ICM_REP]),		\
-		  ICM_COUNTER(rtu, traffic[what][ICM_RTU]),		\
-		  ICM_COUNTER(dreq, traffic[what][ICM_DREQ]),		\
-		  ICM_COUNTER(drep, traffic[what][ICM_DREP]),		\
-		  ICM_COUNTER(sidr_req, traffic[what][ICM_SIDR_REQ]),	\
-		  ICM_COUNTER(sidr_rep, traffic[what][ICM_SIDR_REP]),	\
-		  ICM_COUNTER(lap, traffic[what][ICM_LAP]),		\
-		  ICM_COUNTER(apr, traffic[what][ICM_APR]))
+		  ICM_COUNTER(req, traffic[ICM_##row][ICM_REQ]),	\
+		  ICM_COUNTER(mra, traffic[ICM_##row][ICM_MRA]),	\
+		  ICM_COUNTER(rej, traffic[ICM_##row][ICM_REJ]),	\
+		  ICM_COUNTER(rep, traffic[ICM_##row][ICM_REP]),	\
+		  ICM_COUNTER(rtu, traffic[ICM_##row][ICM_RTU]),	\
+		  ICM_COUNTER(dreq, traffic[ICM_##row][ICM_DREQ]),	\
+		  ICM_COUNTER(drep, traffic[ICM_##row][ICM_DREP]),	\
+		  ICM_COUNTER(sidr_req, traffic[ICM_##row][ICM_SIDR_REQ]),	\
+		  ICM_COUNTER(sidr_rep, traffic[ICM_##row][ICM_SIDR_REP]),	\
+		  ICM_COUNTER(lap, traffic[ICM_##row][ICM_LAP]),	\
+		  ICM_COUNTER(apr, traffic[ICM_##row][ICM_APR]))
 
 static const struct attribute_group *icm_counter_groups[] = {
-	ICM_TRAFFIC_GROUP("cm_tx_msgs", ICM_TX_MSGS),
-	ICM_TRAFFIC_GROUP("cm_tx_retries", ICM_TX_RETRIES),
-	ICM_TRAFFIC_GROUP("cm_rx_msgs", ICM_RX_MSGS),
-	ICM_TRAFFIC_GROUP("cm_rx_duplicates", ICM_RX_DUPLICATES),
+	ICM_TRAFFIC_GROUP("cm_tx_msgs", TX_MSGS),
+	ICM_TRAFFIC_GROUP("cm_tx_retries", TX_RETRIES),
+	ICM_TRAFFIC_GROUP("cm_rx_msgs", RX_MSGS),
+	ICM_TRAFFIC_GROUP("cm_rx_duplicates", RX_DUPLICATES),
 	ICM_GROUP("cm_engine",
 		  ICM_COUNTER(malformed, stats[ICM_MALFORMED]),
 		  ICM_COUNTER(wrong_sender, stats[ICM_WRONG_SENDER]),

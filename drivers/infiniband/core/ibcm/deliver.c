@@ -10,8 +10,8 @@
 #include "quota.h"
 #include "trace.h"
 
-/* Called and returns with the lock held. */
-static void icm_deliver_first(struct icm_id *id)
+/* Drops the lock for the callback. */
+static void icm_deliver_first(struct icm_id *id) __must_hold(&id->lock)
 {
 	struct icm_event queued = id->events[id->first_event];
 	bool is_offer = id->is_offered;

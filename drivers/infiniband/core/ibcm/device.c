@@ -10,10 +10,6 @@
 #include "receive.h"
 #include "waiting.h"
 
-#define icm_for_each_port(dev, port, num) \
-	for ((num) = 0; (num) < (dev)->nr_ports; (num)++) \
-		for ((port) = (dev)->ports[num]; (port); (port) = NULL)
-
 static void icm_port_changed(struct work_struct *work)
 {
 	struct icm_port *port = container_of(work, struct icm_port, changed);
@@ -120,13 +116,12 @@ static void icm_device_set_gone(struct icm_device *dev, bool gone)
 
 static void icm_device_close(struct icm_device *dev)
 {
-	struct icm_port *port;
 	u32 num;
 
 	icm_device_set_gone(dev, true);
-	icm_for_each_port(dev, port, num)
-		if (port->agent)
-			icm_port_close(port);
+	for (num = 0; num < dev->nr_ports; num++)
+		if (dev->ports[num] && dev->ports[num]->agent)
+			icm_port_close(dev->ports[num]);
 	ib_set_client_data(dev->ibdev, &icm_client, NULL);
 	icm_device_put(dev);
 }
@@ -179,7 +174,10 @@ static void icm_remove_device(struct ib_device *ibdev, void *data)
 
 	ib_unregister_event_handler(&dev->events);
 	/* Their DREQs may still wait for the window or for a handle. Each goes out once. */
-	icm_for_each_port(dev, port, num) {
+	for (num = 0; num < dev->nr_ports; num++) {
+		port = dev->ports[num];
+		if (!port)
+			continue;
 		flush_work(&port->changed);
 		icm_closed_doom(port, true);
 		icm_evict(port);

@@ -11,7 +11,7 @@ struct icm_handle {
 	enum icm_track track;
 	refcount_t refs;
 	bool used;			/* since the reaper last came */
-	struct llist_head spares;	/* buffers of completed sends; taken under the peer's lock */
+	struct llist_head spares;	/* buffers of past sends; taken under the peer's lock */
 	struct list_head node;
 	struct work_struct release;
 };

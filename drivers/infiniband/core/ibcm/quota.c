@@ -14,6 +14,7 @@
 
 /* A listener gets this many even on a full port, so that other listeners cannot starve it. */
 #define ICM_LISTENER_FLOOR	2
+#define ICM_CHARGED		(ICM_HOLDING_REQ | ICM_AWAITING_RTU | ICM_IN(SIDR_REQ_RCVD))
 
 static u32 icm_share_seed __read_mostly;
 
@@ -53,8 +54,7 @@ void icm_quota_sync(struct icm_id *id)
 {
 	lockdep_assert_held(&id->lock);
 
-	if (!id->share || id->is_offered ||
-	    icm_machine_is(&id->machine, ICM_HOLDING_REQ | ICM_AWAITING_RTU | ICM_IN(SIDR_REQ_RCVD)))
+	if (!id->share || id->is_offered || icm_machine_is(&id->machine, ICM_CHARGED))
 		return;
 	icm_quota_uncharge(id->request_port, id->share, id->listener);
 	id->share = NULL;

@@ -73,8 +73,9 @@ static void icm_claim_qp(struct icm_id *id, const struct icm_arrival *in, u32 qp
 		trace_icm_insert_failed_err(in->msg.sender_id);
 }
 
-/* Called and returns with the lock held. Returns the way that the LAP offers, or an error. */
+/* Drops the lock for a moment. Returns the way that the LAP offers, or an error. */
 static struct icm_way *icm_lap_way(struct icm_id *id, const struct icm_arrival *in)
+	__must_hold(&id->lock)
 {
 	__be16 pkey = id->way.path.pkey;
 	u8 mtu = id->way.path.mtu;

@@ -82,8 +82,10 @@ static void icm_req_read_path(const struct icm_arrival *in, bool alternate, stru
 	struct sa_path_rec *path = &way->path;
 	const struct ib_wc *wc = in->wc->wc;
 
-	memcpy(&path->dgid, IBA_GET_MEM_PTR(CM_REQ_PRIMARY_LOCAL_PORT_GID, req), sizeof(path->dgid));
-	memcpy(&path->sgid, IBA_GET_MEM_PTR(CM_REQ_PRIMARY_REMOTE_PORT_GID, req), sizeof(path->sgid));
+	memcpy(&path->dgid, IBA_GET_MEM_PTR(CM_REQ_PRIMARY_LOCAL_PORT_GID, req),
+	       sizeof(path->dgid));
+	memcpy(&path->sgid, IBA_GET_MEM_PTR(CM_REQ_PRIMARY_REMOTE_PORT_GID, req),
+	       sizeof(path->sgid));
 	path->service_id = cpu_to_be64(in->msg.service_id);
 	path->pkey = cpu_to_be16(IBA_GET(CM_REQ_PARTITION_KEY, &in->mad->req));
 	path->mtu = IBA_GET(CM_REQ_PATH_PACKET_PAYLOAD_MTU, &in->mad->req);

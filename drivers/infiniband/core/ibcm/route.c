@@ -147,7 +147,8 @@ bool icm_link_is_up(const struct rdma_ah_attr *attr)
 	ndev = rdma_read_gid_attr_ndev_rcu(attr->grh.sgid_attr);
 	/* A message to ourselves needs no cable. */
 	up = !IS_ERR(ndev) && netif_running(ndev) &&
-	     (netif_carrier_ok(ndev) || ether_addr_equal_unaligned(attr->roce.dmac, ndev->dev_addr));
+	     (netif_carrier_ok(ndev) ||
+	      ether_addr_equal_unaligned(attr->roce.dmac, ndev->dev_addr));
 	rcu_read_unlock();
 	return up;
 }

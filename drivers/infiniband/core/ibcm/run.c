@@ -17,15 +17,21 @@
 #define ICM_TICK	(ICM_INPUTS + 1)
 #define ICM_TURN	(ICM_INPUTS + 2)
 
-static int icm_advance(struct icm_machine *m, unsigned int input, struct icm_step *step)
+static int icm_advance(struct icm_id *id, unsigned int input, struct icm_step *step)
 {
+	struct icm_machine *m = &id->machine;
+	int err = 0;
+
 	if (input == ICM_TICK)
 		icm_machine_tick(m, &step->ctx, &step->act);
 	else if (input == ICM_TURN)
 		icm_machine_turn(m, &step->ctx, &step->act);
 	else
-		return icm_machine_step(m, input, &step->ctx, &step->act);
-	return 0;
+		err = icm_machine_step(m, input, &step->ctx, &step->act);
+	id->pub.state = icm_machine_public_state(m);
+	id->pub.lap_state = m->lap_state;
+	id->pub.remote_id = m->remote_id;
+	return err;
 }
 
 static int icm_transmit(struct icm_id *id, struct icm_peer *peer, const struct icm_step *step)
@@ -42,7 +48,8 @@ static int icm_transmit(struct icm_id *id, struct icm_peer *peer, const struct i
 		return 0;
 	}
 	id->repeats = act->is_repeat ? id->repeats + 1 : 0;
-	if (id->repeats && id->repeats % 2 == 0 && id->way.path.rec_type == SA_PATH_REC_TYPE_ROCE_V2)
+	if (id->repeats && id->repeats % 2 == 0 &&
+	    id->way.path.rec_type == SA_PATH_REC_TYPE_ROCE_V2)
 		to.track = ICM_TRACK_DETOUR;
 	icm_trace_send(&id->pub, act->send, act->duplicate ? step->ctx.msg : NULL);
 	return icm_send(peer, act->send, &to);
@@ -95,16 +102,13 @@ static int icm_run_once(struct icm_id *id, unsigned int input, struct icm_step *
 	if (peer) {
 		step->ctx.lanes = peer->lanes;
 		spin_lock(&peer->lock);
-	}
-	err = icm_advance(m, input, step);
-	id->pub.state = icm_machine_public_state(m);
-	id->pub.lap_state = m->lap_state;
-	id->pub.remote_id = m->remote_id;
-	if (peer) {
+		err = icm_advance(id, input, step);
 		if (step->act.send && !step->mute && icm_transmit(id, peer, step))
 			*refused = icm_mad_type(step->act.send);
 		icm_window_sync(id, peer, old_lane);
 		spin_unlock(&peer->lock);
+	} else {
+		err = icm_advance(id, input, step);
 	}
 	if (err)
 		return err;

@@ -24,9 +24,6 @@ void icm_trace_no_listener(const struct icm_msg *request);
 	{ 11, "DREQ_SENT" }, { 12, "DREQ_RCVD" }, { 13, "TIMEWAIT" }, \
 	{ 14, "SIDR_REQ_SENT" }, { 15, "SIDR_REQ_RCVD" })
 
-#define ICM_ID_FIELDS \
-	__field(const void *, cm_id) __field(u32, local_id) __field(u32, remote_id) \
-	__field(unsigned long, state)
 #define ICM_ID_ASSIGN do { \
 	__entry->cm_id = id; \
 	__entry->local_id = be32_to_cpu(id->local_id); \
@@ -37,7 +34,9 @@ void icm_trace_no_listener(const struct icm_msg *request);
 DECLARE_EVENT_CLASS(icm_on_id,
 		    TP_PROTO(const struct ib_cm_id *id),
 		    TP_ARGS(id),
-		    TP_STRUCT__entry(ICM_ID_FIELDS __field(unsigned long, lap_state)),
+		    TP_STRUCT__entry(__field(const void *, cm_id) __field(u32, local_id)
+				     __field(u32, remote_id) __field(unsigned long, state)
+				     __field(unsigned long, lap_state)),
 		    TP_fast_assign(ICM_ID_ASSIGN; __entry->lap_state = id->lap_state;),
 		    TP_printk("local_id=%u remote_id=%u state=%s lap_state=%lu", __entry->local_id,
 			      __entry->remote_id, icm_show_state(__entry->state),
@@ -74,7 +73,9 @@ ICM_ID_EVENT(qp_rts_err);
 TRACE_EVENT(icm_send_rej,
 	    TP_PROTO(const struct ib_cm_id *id, u16 reason),
 	    TP_ARGS(id, reason),
-	    TP_STRUCT__entry(ICM_ID_FIELDS __field(unsigned long, reason)),
+	    TP_STRUCT__entry(__field(const void *, cm_id) __field(u32, local_id)
+			     __field(u32, remote_id) __field(unsigned long, state)
+			     __field(unsigned long, reason)),
 	    TP_fast_assign(ICM_ID_ASSIGN; __entry->reason = reason;),
 	    TP_printk("local_id=%u remote_id=%u state=%s reason=%lu", __entry->local_id,
 		      __entry->remote_id, icm_show_state(__entry->state), __entry->reason));

@@ -9,10 +9,10 @@ static struct icm_port *icm_way_port(struct icm_device *dev, struct sa_path_rec 
 {
 	struct icm_port *port;
 
-	if (icm_is_gone(dev))
+	if (icm_is_gone(dev) || (sgid_attr && sgid_attr->device != dev->ibdev))
 		return NULL;
 	if (sgid_attr)
-		return sgid_attr->device == dev->ibdev ? icm_port_of(dev, sgid_attr->port_num) : NULL;
+		return icm_port_of(dev, sgid_attr->port_num);
 	sgid_attr = rdma_find_gid(dev->ibdev, &path->sgid, sa_conv_pathrec_to_gid_type(path), NULL);
 	if (IS_ERR(sgid_attr))
 		return NULL;

@@ -62,13 +62,14 @@ static inline int ib_prepare_cm_mra(struct ib_cm_id *cm_id)
 #endif
 
 /* The access flags for remote flushes, if the device has any kind of them. */
+static inline int cma_flush_access(const struct ib_device *device)
+{
 #ifdef HAVE_FLUSH_ACCESS
-#define cma_flush_access(device) \
-	((device)->attrs.device_cap_flags & (IB_DEVICE_FLUSH_GLOBAL | IB_DEVICE_FLUSH_PERSISTENT) ? \
-	 IB_ACCESS_FLUSH_GLOBAL | IB_ACCESS_FLUSH_PERSISTENT : 0)
-#else
-#define cma_flush_access(device)	0
+	if (device->attrs.device_cap_flags & (IB_DEVICE_FLUSH_GLOBAL | IB_DEVICE_FLUSH_PERSISTENT))
+		return IB_ACCESS_FLUSH_GLOBAL | IB_ACCESS_FLUSH_PERSISTENT;
 #endif
+	return 0;
+}
 
 #ifndef HAVE_RESTRICT_NODE_TYPE
 int rdma_restrict_node_type(struct rdma_cm_id *id, u8 node_type);
