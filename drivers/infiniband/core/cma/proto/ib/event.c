@@ -74,7 +74,8 @@ static void cma_ib_read_rej(struct cma_news *news, const struct ib_cm_rej_event_
 	news->param.private_data_len = IB_CM_REJ_PRIVATE_DATA_SIZE;
 	if (rej->reason == IB_CM_REJ_INVALID_SERVICE_ID)
 		news->reason = RDMA_CM_R_PEER_NO_LISTENER;
-	else if (rej->reason == IB_CM_REJ_TIMEOUT)
+	/* Our engine gives the second for a REP to a request that it has given up. */
+	else if (rej->reason == IB_CM_REJ_TIMEOUT || rej->reason == IB_CM_REJ_INVALID_COMM_ID)
 		news->reason = RDMA_CM_R_PEER_LEFT;
 	else
 		news->reason = RDMA_CM_R_PEER_REJECTED;
