@@ -158,7 +158,7 @@ void icm_arrival_answer(const struct icm_arrival *in, const struct rdma_ah_attr 
 	struct icm_envelope to = { .qpn = 1, .pkey_index = in->wc->wc->pkey_index };
 	struct icm_peer *peer = NULL;
 
-	if (!icm_sends_are_piling_up(in->port))
+	if (!icm_sends_exceed(in->port, ICM_LIMIT_STRANGERS))
 		peer = icm_peer_find(in->port, attr);
 	if (!peer) {
 		icm_arrival_drop(in, ICM_OVERFLOW);

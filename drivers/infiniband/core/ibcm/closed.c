@@ -8,6 +8,19 @@
 #include "closed.h"
 #include "settings.h"
 
+/* Such an id can send nothing, and would keep its slot in the GID table from being used again. */
+static bool icm_gid_is_deleted(const struct icm_id *id)
+{
+	const struct icm_peer *peer = id->way.peer;
+	bool deleted;
+
+	rcu_read_lock();
+	deleted = peer->port->is_roce &&
+		  IS_ERR(rdma_read_gid_attr_ndev_rcu(peer->attr.grh.sgid_attr));
+	rcu_read_unlock();
+	return deleted;
+}
+
 /* After a step of an id that has no owner. The caller has a reference of its own. */
 void icm_closed_sync(struct icm_id *id)
 {
@@ -34,7 +47,8 @@ void icm_closed_sync(struct icm_id *id)
 		port->nr_closed--;
 		icm_id_put_spare(id);
 	} else {
-		list_add_tail(&id->shelf_node, &port->shelves[shelf]);
+		list_add_tail(&id->shelf_node,
+			      &port->shelves[icm_gid_is_deleted(id) ? ICM_SHELF_DOOMED : shelf]);
 	}
 	spin_unlock(&port->lock);
 	id->shelf = shelf;
@@ -57,20 +71,7 @@ struct icm_id *icm_closed_victim(struct icm_port *port)
 	return id;
 }
 
-static bool icm_gid_is_deleted(const struct ib_gid_attr *sgid_attr)
-{
-	bool deleted;
-
-	rcu_read_lock();
-	deleted = IS_ERR(rdma_read_gid_attr_ndev_rcu(sgid_attr));
-	rcu_read_unlock();
-	return deleted;
-}
-
-/*
- * Marks for eviction @all of the port's ids, or those whose RoCE address has been deleted:
- * they can send nothing, and would keep its slot in the GID table from being used again.
- */
+/* Marks for eviction @all of the port's ids, or those whose RoCE address has been deleted. */
 void icm_closed_doom(struct icm_port *port, bool all)
 {
 	struct icm_id *id, *next;
@@ -79,7 +80,7 @@ void icm_closed_doom(struct icm_port *port, bool all)
 	spin_lock_irq(&port->lock);
 	for (shelf = ICM_SHELF_DOOMED + 1; shelf < ICM_SHELVES; shelf++)
 		list_for_each_entry_safe(id, next, &port->shelves[shelf], shelf_node)
-			if (all || icm_gid_is_deleted(id->way.peer->attr.grh.sgid_attr))
+			if (all || icm_gid_is_deleted(id))
 				list_move_tail(&id->shelf_node, &port->shelves[ICM_SHELF_DOOMED]);
 	spin_unlock_irq(&port->lock);
 }

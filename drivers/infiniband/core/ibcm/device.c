@@ -173,7 +173,7 @@ static void icm_remove_device(struct ib_device *ibdev, void *data)
 	u32 num;
 
 	ib_unregister_event_handler(&dev->events);
-	/* Their DREQs may still wait for the window or for a handle. Each goes out once. */
+	/* DREQs of destroyed ids may still wait for the window or a handle. Send each once. */
 	for (num = 0; num < dev->nr_ports; num++) {
 		port = dev->ports[num];
 		if (!port)

@@ -8,6 +8,7 @@
 #include "handle.h"
 
 #define ICM_HANDLES_MAX		2048
+#define ICM_VICTIM_TRIES	16
 /* A handle goes after one whole such period without use. */
 #define ICM_REAP_INTERVAL	(15 * HZ)
 /* Changes both halves of a label, and what RoCE v2 folds them to for the UDP source port. */
@@ -22,15 +23,16 @@ static void icm_handle_uncount(struct icm_port *port)
 static void icm_handle_release(struct work_struct *work)
 {
 	struct icm_handle *handle = container_of(work, struct icm_handle, release);
+	struct icm_port *port = handle->peer->port;
 	struct icm_spare *spare, *next;
 
 	llist_for_each_entry_safe(spare, next, llist_del_all(&handle->spares), node) {
-		atomic_dec(&handle->peer->port->spares);
+		atomic_dec(&port->spares);
 		ib_free_send_mad(spare->buf);
 	}
 	rdma_destroy_ah(handle->ah, RDMA_DESTROY_AH_SLEEPABLE);
-	icm_handle_uncount(handle->peer->port);
 	icm_peer_put(handle->peer);
+	icm_handle_uncount(port);
 	kfree(handle);
 }
 
@@ -52,11 +54,26 @@ static void icm_handle_drop(struct icm_port *port, struct icm_handle *handle)
 	icm_handle_put(handle);
 }
 
+/* Prefers an old handle whose peer has no ids, so that a flood of strangers displaces itself. */
+static struct icm_handle *icm_handle_victim(struct icm_port *port)
+{
+	struct icm_handle *handle;
+	unsigned int tries;
+
+	for (tries = 0; tries < ICM_VICTIM_TRIES; tries++) {
+		handle = list_first_entry(&port->handles, struct icm_handle, node);
+		if (refcount_read(&handle->peer->refs) == 1)
+			break;
+		list_move_tail(&handle->node, &port->handles);
+	}
+	return handle;
+}
+
 static void icm_handle_install(struct icm_port *port, struct icm_handle *handle)
 {
 	spin_lock_irq(&port->lock);
 	if (port->nr_handles >= ICM_HANDLES_MAX)
-		icm_handle_drop(port, list_first_entry(&port->handles, struct icm_handle, node));
+		icm_handle_drop(port, icm_handle_victim(port));
 	list_add_tail(&handle->node, &port->handles);
 	port->nr_handles++;
 	spin_lock(&handle->peer->lock);

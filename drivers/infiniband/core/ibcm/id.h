@@ -48,7 +48,7 @@ struct icm_id {
 	struct icm_device *dev;
 	refcount_t refs;
 
-	spinlock_t lock;		/* protects all down to @key_request; taken in interrupts */
+	spinlock_t lock;		/* protects all down to @flow_node; taken in interrupts */
 	struct icm_machine machine;
 	struct icm_qp_terms qp;
 	struct icm_way way;
@@ -69,6 +69,7 @@ struct icm_id {
 	atomic_t *share;		/* that the request is charged to; see quota.c */
 	struct icm_port *request_port;
 	bool is_offered;		/* the request's callback has not returned yet */
+	bool is_kept;			/* it has, and the request is not answered */
 
 	u8 shelf;			/* see closed.c; ICM_SHELVES if on none */
 	u8 queue;			/* the lane in which it is queued; ICM_LANES if in none */
@@ -85,6 +86,7 @@ struct icm_id {
 	unsigned int listen_shares;
 	atomic_t offers;		/* children whose request callback has not returned */
 	atomic_t requests;		/* children that are charged */
+	atomic_t kept;			/* those of them that the client keeps unanswered */
 
 	struct rcu_head rcu;
 };

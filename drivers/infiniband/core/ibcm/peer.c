@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The table of peers. An entry is found by all that its address handle holds, so it cannot go
- * stale: after a route or neighbour has changed, the new address leads to another entry. One
- * that no id uses lasts as long as its handles, whose number is bounded.
+ * The table of peers. An entry is found by all that its address handle holds, so a lookup
+ * after a route or neighbour has changed leads to another entry. A connection keeps its entry,
+ * as its QP keeps its address. An entry that no id uses lasts as long as its handles, whose
+ * number is bounded.
  */
 #include <linux/rhashtable.h>
 #include <rdma/ib_cache.h>
@@ -85,7 +86,7 @@ void icm_peer_put(struct icm_peer *peer)
 	icm_device_put(dev);
 }
 
-/* The work takes the lock first, so it cannot drop its reference before it has one. */
+/* The reference can follow queue_work(), since the work first takes the lock that we hold. */
 void icm_peer_wake(struct icm_peer *peer)
 {
 	lockdep_assert_held(&peer->lock);

@@ -6,7 +6,7 @@
 #include "port.h"
 #include "proto/timing.h"
 
-/* A second repeat takes another flow label, in case the first leads over a dead ECMP path. */
+/* On RoCE v2 every second repeat takes another flow label, in case an ECMP path is dead. */
 enum icm_track { ICM_TRACK_USUAL, ICM_TRACK_DETOUR, ICM_TRACKS };
 
 struct icm_peer {
@@ -17,7 +17,7 @@ struct icm_peer {
 	refcount_t refs;		/* from ids, handles and @work */
 	u32 flow_label;			/* that of the first connection */
 
-	spinlock_t lock;		/* protects these five */
+	spinlock_t lock;		/* protects all down to @wants_detour */
 	struct icm_lane lanes[ICM_LANES];
 	struct list_head queues[ICM_LANES];	/* see window.c */
 	struct icm_handle *handles[ICM_TRACKS];

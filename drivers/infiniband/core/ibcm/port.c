@@ -34,6 +34,8 @@ static void icm_device_release(struct work_struct *work)
 	icm_table_destroy(&dev->peers);
 	for (num = 0; num < dev->nr_ports; num++)
 		kfree(dev->ports[num]);
+	/* ib_core frees our last GID entries on its own queue, and needs the device for that. */
+	flush_workqueue(ib_wq);
 	put_device(&dev->ibdev->dev);
 	kfree_rcu(dev, rcu);
 	if (atomic_dec_and_test(&icm_nr_devices))

@@ -14,7 +14,7 @@
 /* Counted for each type of message. */
 enum icm_traffic { ICM_TX_MSGS, ICM_TX_RETRIES, ICM_RX_MSGS, ICM_RX_DUPLICATES, ICM_TRAFFICS };
 
-/* Counted for the port. All but the last two are reasons to drop a message that has arrived. */
+/* Counted for the port. All but the last two are reasons to drop a message. */
 enum icm_stat {
 	ICM_MALFORMED,
 	ICM_WRONG_SENDER,

@@ -32,7 +32,7 @@ static bool icm_is_from_peer(const struct icm_id *id, const struct icm_arrival *
 		(id->alternate && icm_arrival_is_from(in, id->alternate)));
 }
 
-/* ICM_STRAY is also returned for a message that has been dropped; @dropped tells. */
+/* Returns ICM_STRAY with @dropped set if the sender is not the connection's peer. */
 static enum icm_input icm_input_for(const struct icm_id *id, const struct icm_arrival *in,
 				    bool *dropped)
 {

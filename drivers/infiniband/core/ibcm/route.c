@@ -115,8 +115,8 @@ int icm_route_resolve(struct rdma_ah_attr *attr, struct neighbour **awaited)
 
 /*
  * rxe puts its QP1 into the error state, for good, when the IP stack refuses one of its
- * packets. So a message that fails one of these two checks is dropped as if it were lost.
- * The first is for repeats, and needs interrupts enabled.
+ * packets. So any message is dropped as if it were lost unless icm_link_is_up(), and a timer's
+ * also unless icm_route_exists(). That one costs more, and needs interrupts enabled.
  */
 bool icm_route_exists(const struct rdma_ah_attr *attr)
 {

@@ -43,7 +43,9 @@ static int icm_transmit(struct icm_id *id, struct icm_peer *peer, const struct i
 		.is_repeat = act->is_repeat,
 	};
 
-	if (act->duplicate && icm_sends_are_piling_up(peer->port)) {
+	/* Without a number of the peer's, it is a request or the REJ that withdraws one. */
+	if (icm_sends_exceed(peer->port,
+			     id->machine.remote_id ? ICM_LIMIT_CONNECTIONS : ICM_LIMIT_REQUESTS)) {
 		icm_stat(peer->port, ICM_OVERFLOW);
 		return 0;
 	}
@@ -183,6 +185,7 @@ void icm_run_timer(struct timer_list *timer)
 
 	icm_step_init(&step, NULL);
 	spin_lock_irq(&id->lock);
+	/* In these states the timer may send. The route lookup needs interrupts enabled. */
 	if (icm_machine_awaited(&id->machine) != ICM_TYPES ||
 	    icm_machine_is(&id->machine, ICM_IN(RETRACTED) | ICM_IN(ABANDONED))) {
 		peer = icm_peer_get(id->way.peer);
@@ -191,7 +194,7 @@ void icm_run_timer(struct timer_list *timer)
 		icm_peer_put(peer);
 		spin_lock_irq(&id->lock);
 	}
-	/* It may have been set again meanwhile, and is then left pending if it is still needed. */
+	/* If another CPU has set the timer meanwhile, @armed is still right. */
 	if (!timer_pending(timer))
 		id->armed = 0;
 	icm_run_any(id, ICM_TICK, &step);

@@ -15,10 +15,16 @@ int icm_send(struct icm_peer *peer, const union icm_mad *mad, const struct icm_e
 void icm_send_backlog(struct icm_peer *peer);
 void icm_send_release(struct ib_mad_send_buf *buf);
 
-/* The MAD layer queues sends without limit. Beyond this, answers to duplicates and strays stop. */
-static inline bool icm_sends_are_piling_up(const struct icm_port *port)
+/* The MAD layer queues sends without limit, so we drop them, the least needed first. */
+enum icm_send_limit {
+	ICM_LIMIT_STRANGERS	= 1024,		/* answers to messages with no connection */
+	ICM_LIMIT_REQUESTS	= 4096,		/* our own requests */
+	ICM_LIMIT_CONNECTIONS	= 8192,		/* all else */
+};
+
+static inline bool icm_sends_exceed(const struct icm_port *port, enum icm_send_limit limit)
 {
-	return atomic_read(&port->sends) >= 1024;
+	return atomic_read(&port->sends) >= limit;
 }
 
 #endif /* ICM_SEND_H */

@@ -22,7 +22,7 @@ struct icm_waiter {
 	struct list_head node;
 };
 
-static DEFINE_SPINLOCK(icm_waiting_lock);	/* protects the three; taken in softirqs */
+static DEFINE_SPINLOCK(icm_waiting_lock);	/* protects these lists; taken in softirqs */
 static DEFINE_HASHTABLE(icm_by_neigh, 8);
 static LIST_HEAD(icm_waiting);			/* oldest first */
 static LIST_HEAD(icm_ready);
@@ -113,7 +113,7 @@ void icm_wait_for_neighbour(struct icm_arrival *in, struct neighbour *neigh)
 	struct icm_waiter *waiter = NULL;
 	atomic_t *share = NULL;
 
-	/* Forged senders cost nothing, so together they get no more than one sender could. */
+	/* Source addresses can be forged, so all waiters together get half of max_requests. */
 	if (atomic_read(&icm_nr_waiters) <= READ_ONCE(icm_max_requests) / 2)
 		share = icm_quota_charge(in->port, &in->sender, in->msg.service_id, NULL);
 	if (share)

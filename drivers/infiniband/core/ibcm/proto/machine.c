@@ -94,8 +94,10 @@ static void icm_open_passive(struct icm_machine *m, const struct icm_context *ct
 	m->service_id = req->service_id;
 	m->digest = req->digest;
 	m->tid = req->tid;
-	m->patience.try_ms = icm_time_ms(req->sender_time);
 	m->patience.tries = req->retries + 1;
+	/* A REQ can ask for 37 hours, and would count against max_requests for all of them. */
+	m->patience.try_ms = min_t(u32, icm_time_ms(req->sender_time),
+				   ICM_LINGER_MAX_MS / m->patience.tries);
 	m->path_timeout = req->ack_timeout;
 	m->repeats_until = ktime_add_ms(ctx->now, m->datagram ? ICM_SIDR_REPEATS_MS :
 								try_ms * m->patience.tries);

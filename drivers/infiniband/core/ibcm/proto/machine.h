@@ -10,7 +10,10 @@
 #include "proto/timing.h"
 #include "proto/wire.h"
 
-/* No timer of a connection that is over runs for longer, whatever the peer asked for. */
+/*
+ * The most that a peer can ask us to wait for an answer, unless it sends MRAs. No timer of an
+ * id that is destroyed, or is shown as idle, runs for longer either.
+ */
 #define ICM_LINGER_MAX_MS	180000
 
 /* What the message that opens a connection does not say. */

@@ -76,6 +76,12 @@ TEST_F(engine, one_sender_takes_half_and_each_listener_gets_some)
 	}
 	EXPECT_EQ(LIMIT / 2, delivered);
 	EXPECT_EQ(LIMIT / 2, flood(listener, "REQ", all));
+
+	/* What one client keeps unanswered leaves the port free for another. */
+	EXPECT_EQ(LIMIT, flood(in_state("LISTEN"), "REQ", all));
+	/* Replies that nobody confirms do fill it. */
+	for (int i = 0; i < LIMIT; i++)
+		ASSERT_EQ(0, call(all[i], "rep"));
 	EXPECT_EQ(2, flood(in_state("LISTEN"), "REQ", all));
 }
 

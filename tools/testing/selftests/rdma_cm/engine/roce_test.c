@@ -198,6 +198,22 @@ TEST_F(engine, a_removed_address_is_let_go)
 	EXPECT_STRNE("", before);
 }
 
+TEST_F(engine, an_id_that_outlives_its_address_is_forgotten)
+{
+	struct dialog *d;
+	long before;
+
+	needs_our_engine();
+	topo_ip("address add 10.4.0.8/24 dev " ROCE_NETDEV);
+	ASSERT_TRUE(WAIT_FOR(topo_has_gid(ROCE_DEVICE, "10.4.0.8")));
+	d = reach(dialog_on_roce("::ffff:10.4.0.8", ROCE_PEER4), "passive ESTABLISHED");
+	topo_ip("address del 10.4.0.8/24 dev " ROCE_NETDEV);
+	pass_ms(100);
+	before = counter(d, "cm_engine/evicted");
+	call(d, "destroy");
+	EXPECT_EQ(before + 1, counter(d, "cm_engine/evicted"));
+}
+
 TEST_F(engine, an_address_that_a_vlan_has_too)
 {
 	struct dialog *d = dialog_on_roce("::ffff:10.4.5.1", "::ffff:10.4.5.2");

@@ -155,6 +155,19 @@ TEST_F(engine, an_mra_slows_the_repeats)
 	EXPECT_SEEN(d, "REQ");
 }
 
+TEST_F(engine, a_peer_cannot_ask_for_hours)
+{
+	struct dialog *d = dialog_new();
+
+	needs_our_engine();
+	d->req_msg = "local_cm_timeout=31 max_cm_retries=1";
+	reach(d, "REP_SENT");
+	pass_ms(170000);
+	EXPECT_SEEN(d, "REP");
+	pass_ms(LATE(180000) - 170000);
+	EXPECT_EQ(1, take_all(d, "REP_ERROR"));
+}
+
 static unsigned int count_all(struct dialog **all, unsigned int count, const char *name)
 {
 	unsigned int have = 0;
