@@ -83,6 +83,13 @@ static ktime_t relative(ktime_t time)
 	return time ? 2 * (time - now) + 1 : 0;
 }
 
+/* The padding that a structure's assignment copies would tell equal states apart. */
+#define clear_after(pointer, member) ({ \
+	__auto_type p_ = (pointer); \
+	char *end_ = (char *)(&p_->member + 1); \
+	memset(end_, 0, (char *)(p_ + 1) - end_); \
+})
+
 static u64 hash_machine(u64 hash, const struct icm_machine *original)
 {
 	struct icm_machine m;
@@ -94,6 +101,8 @@ static u64 hash_machine(u64 hash, const struct icm_machine *original)
 	m.retry.sent_at = relative(m.retry.sent_at);
 	m.retry.due = relative(m.retry.due);
 	m.retry.give_up = relative(m.retry.give_up);
+	clear_after(&m.patience, tries);
+	clear_after(&m.retry.patience, tries);
 	if (m.retry.phase == ICM_RETRY_OFF)
 		memset(&m.retry, 0, sizeof(m.retry));
 	hash = mix_bytes(hash, &m, offsetof(struct icm_machine, last));
