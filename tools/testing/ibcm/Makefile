@@ -17,6 +17,7 @@ INCLUDES := $(addprefix $(O)/include/,$(BORROWED) $(EMPTY))
 
 CFLAGS := -std=gnu2x -Wall -fno-strict-aliasing -include shim.h -I$(O)/include -I. -I$(ENGINE_DIR)
 SANITIZE := -g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
+FUZZ_LDFLAGS := -fsanitize=fuzzer -Wl,--wrap=icm_find_rule
 
 objects = $(patsubst %.c,$(O)/$(1)/%.o,$(2))
 PROTO := $(patsubst $(ENGINE_DIR)/%,%,$(wildcard $(ENGINE_DIR)/proto/*.c))
@@ -51,7 +52,7 @@ $(O)/sim: $(call objects,checked,$(SIM))
 	$(CC) $(SANITIZE) -o $@ $^
 
 $(O)/fuzz: $(FUZZ)
-	$(CC) $(SANITIZE) -fsanitize=fuzzer -o $@ $^
+	$(CC) $(SANITIZE) $(FUZZ_LDFLAGS) -o $@ $^
 
 $(O)/seeds: $(call objects,checked,fuzz/seeds.c proto/wire.c)
 	$(CC) $(SANITIZE) -o $@.write $^
@@ -62,7 +63,7 @@ $(O)/seeds: $(call objects,checked,fuzz/seeds.c proto/wire.c)
 $(O)/planted/sim: $(call objects,plain,$(SIM))
 $(O)/planted/fuzz: $(FUZZ)
 $(O)/planted/sim: private PLANTED_FLAGS := -O1
-$(O)/planted/fuzz: private PLANTED_FLAGS := $(SANITIZE) -fsanitize=fuzzer
+$(O)/planted/fuzz: private PLANTED_FLAGS := $(SANITIZE) $(FUZZ_LDFLAGS)
 $(O)/planted/sim $(O)/planted/fuzz:
 	$(CC) $(CFLAGS) $(PLANTED_FLAGS) -w -c -o $@.o $(@D)/$(PLANTED)
 	$(CC) $(PLANTED_FLAGS) -Wl,-S -o $@ $@.o $(filter-out %/proto/$(PLANTED:.c=.o),$^)

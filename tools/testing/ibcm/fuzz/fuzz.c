@@ -20,6 +20,24 @@ static bool crowded, listening;
 /* What each connection has sent since the script's last step. */
 static u32 sent[MAX_CONNS];
 
+/*
+ * All rules run the same code, so coverage cannot tell libFuzzer which it has reached. These
+ * counters do: the linker sends the machine's look-ups through here.
+ */
+static u8 rules_taken[ICM_INPUTS][ICM_STATES][16]
+	__attribute(section("__libfuzzer_extra_counters"));
+
+typeof(icm_find_rule) __real_icm_find_rule;
+
+const struct icm_rule *__wrap_icm_find_rule(enum icm_input input, enum icm_state state, u32 facts)
+{
+	const struct icm_rule *rule = __real_icm_find_rule(input, state, facts);
+
+	if (rule)
+		rules_taken[input][state][__builtin_ffs(rule->needs)] = 1;
+	return rule;
+}
+
 static u8 next_byte(void)
 {
 	return script < script_end ? *script++ : 0;
