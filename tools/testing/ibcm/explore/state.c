@@ -84,11 +84,12 @@ static ktime_t relative(ktime_t time)
 }
 
 /* The padding that a structure's assignment copies would tell equal states apart. */
-#define clear_after(pointer, member) ({ \
-	__auto_type p_ = (pointer); \
-	char *end_ = (char *)(&p_->member + 1); \
-	memset(end_, 0, (char *)(p_ + 1) - end_); \
-})
+static void clear_padding(struct icm_patience *patience)
+{
+	char *end = (char *)(&patience->tries + 1);
+
+	memset(end, 0, (char *)(patience + 1) - end);
+}
 
 static u64 hash_machine(u64 hash, const struct icm_machine *original)
 {
@@ -101,8 +102,8 @@ static u64 hash_machine(u64 hash, const struct icm_machine *original)
 	m.retry.sent_at = relative(m.retry.sent_at);
 	m.retry.due = relative(m.retry.due);
 	m.retry.give_up = relative(m.retry.give_up);
-	clear_after(&m.patience, tries);
-	clear_after(&m.retry.patience, tries);
+	clear_padding(&m.patience);
+	clear_padding(&m.retry.patience);
 	if (m.retry.phase == ICM_RETRY_OFF)
 		memset(&m.retry, 0, sizeof(m.retry));
 	hash = mix_bytes(hash, &m, offsetof(struct icm_machine, last));

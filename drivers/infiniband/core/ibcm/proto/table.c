@@ -31,7 +31,7 @@
 /* States, facts; then the next state, what is sent, the owner's event, and flags. */
 #define RULE(from, needs, to, send, event, ...) \
 	{ (from), (needs), ICM_##to, ICM_SEND_##send, IB_CM_##event, __VA_ARGS__ }
-#define ON(input, ...)		[ICM_##input] = (const struct icm_rule[]){ __VA_ARGS__, {} }
+#define ON(input, ...)[ICM_##input] = (const struct icm_rule[]){ __VA_ARGS__, {} }
 
 static const struct icm_rule *const icm_rules[ICM_INPUTS] = {
 	ON(DO_LISTEN,

@@ -9,7 +9,7 @@
 /* How many messages of one kind may be on their way to a peer, whose port can queue 512. */
 #define ICM_WINDOW		64
 
-/* Each kind of message has a lane to each peer. In a shared one, replies would wait for requests. */
+/* Each kind of message has a lane to each peer, or replies would wait behind requests. */
 enum icm_lane_kind { ICM_LANE_REQ, ICM_LANE_REP, ICM_LANE_DREQ, ICM_LANE_SIDR, ICM_LANES };
 
 /* All zeroes is a peer of which nothing is known. */

@@ -12,7 +12,7 @@
 /* In the order of their attribute ids. */
 enum icm_type {
 	ICM_REQ,	/* connection request */
-	ICM_MRA,	/* message receipt acknowledgement: the answer will take a while */
+	ICM_MRA,	/* message receipt acknowledgment: the answer will take a while */
 	ICM_REJ,	/* reject */
 	ICM_REP,	/* reply, which accepts a REQ */
 	ICM_RTU,	/* ready to use, which confirms a REP */
