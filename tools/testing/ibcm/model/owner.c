@@ -91,8 +91,10 @@ void owner_hear(struct conn *conn, enum ib_cm_event_type event, const struct icm
 
 	switch (event) {
 	case IB_CM_REQ_RECEIVED:
-		owner->patience.try_ms = icm_time_ms(msg->sender_time);
+		/* The client chooses the server's timeout, within a limit. */
 		owner->patience.tries = msg->retries + 1;
+		owner->patience.try_ms = min_t(u32, icm_time_ms(msg->sender_time),
+					       ICM_LINGER_MAX_MS / owner->patience.tries);
 		break;
 	case IB_CM_MRA_RECEIVED:
 		hear_mra(conn, msg);
