@@ -68,6 +68,9 @@ bool args_understood(const struct client_args *args);
 /* calls.c */
 int client_call(char *text, struct client_id *self);
 
+/* workers.c */
+int client_make_workers(void);
+
 /* report.c */
 struct client_line *line_new(const char *name, u32 handle);
 __printf(2, 3) void line_add(struct client_line *line, const char *fmt, ...);

@@ -262,8 +262,10 @@ static struct ib_client client = {
 
 static int __init client_init(void)
 {
-	int ret = ib_register_client(&client);
+	int ret = client_make_workers();
 
+	if (!ret)
+		ret = ib_register_client(&client);
 	if (!ret)
 		file_entry = debugfs_create_file("cm_client", 0600, NULL, NULL, &client_fops);
 	return ret;
