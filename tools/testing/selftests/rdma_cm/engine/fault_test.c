@@ -83,9 +83,11 @@ static void add_a_device(struct dialog *d)
 
 static struct dialog *on_roce(void)
 {
-	/* A change of routes empties the engine's table of peers. */
-	topo_ip("route add 10.99.0.0/24 dev %1$s\nroute del 10.99.0.0/24", ROCE_NETDEV);
-	return dialog_on_roce(ROCE_OWN4, ROCE_PEER4);
+	static int host = 10;
+
+	/* A new host, for which the engine has made nothing yet. */
+	topo_ip_in(ROCE_NETDEV, "address add 10.4.0.%d/24 dev peer", ++host);
+	return dialog_on_roce(ROCE_OWN4, text("::ffff:10.4.0.%d", host));
 }
 
 /* Makes the @nth allocation from now fail. */

@@ -264,6 +264,15 @@ TEST_F(engine, redirect)
 	EXPECT_SEEN(d, "REP_RECEIVED");
 }
 
+TEST_F(engine, a_redirected_client_may_come_back)
+{
+	struct dialog *d = in_state("REQ_RCVD");
+
+	ASSERT_EQ(0, call(d, "rej reason=25"));
+	send_msg(d, "REQ");
+	EXPECT_SEEN(d, "REJ/25 REQ_RECEIVED(new)");
+}
+
 TEST_F(engine, an_id_asks_again_after_no_answer)
 {
 	struct dialog *d = in_state("REQ_SENT"), *sidr = in_state("SIDR_REQ_SENT");

@@ -136,6 +136,28 @@ TEST_F(engine, unreachable_senders_delay_nobody)
 		EXPECT_LT(no_route, counter(d, "cm_engine/no_route"));
 }
 
+TEST_F(engine, unreachable_senders_cannot_fill_the_port)
+{
+	struct dialog *listener, *d;
+	long overflow;
+
+	needs_our_engine();
+	listener = on_ipv4("LISTEN");
+	overflow = counter(listener, "cm_engine/overflow");
+	set_parameter("max_requests", 8);
+	for (int i = 0; i < 20; i++)
+		send_msg(dialog_beside(listener), "REQ grh.sgid=" SILENT_HOST, 110 + i);
+	EXPECT_LE(overflow + 15, counter(listener, "cm_engine/overflow"));
+	for (int i = 0; i < 3; i++) {
+		d = dialog_beside(listener);
+		send_msg(d, "REJ about=2 reason=4 ari_length=8");
+		send_msg(d, "REQ");
+		EXPECT_SEEN(d, "REQ_RECEIVED");
+		call(d, "destroy");
+	}
+	pass_ms(1200);
+}
+
 /* Makes a connection from the peer, and returns how many address handles that took. */
 static long handles_for_a_connection(const struct dialog *listener, const char *dmac)
 {
