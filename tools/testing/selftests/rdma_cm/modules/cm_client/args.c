@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads the "key=value" arguments of a call. */
-#if __has_include(<linux/hex.h>)
+#ifdef HAVE_HEX_H
 #include <linux/hex.h>
 #endif
 #include <linux/inet.h>
