@@ -105,6 +105,39 @@ static int ucma_query_gid(struct ucma_call *call)
 	return 0;
 }
 
+/*
+ * Writes what ib_sa_pack_path() does to a zeroed @record. The library asks for every route,
+ * and that function's walk of a table is a tenth of what resolving one costs.
+ */
+static void ucma_pack_path(const struct sa_path_rec *path, void *record)
+{
+	struct {
+		__be64 service_id;
+		union ib_gid dgid, sgid;
+		__be16 dlid, slid;
+		__be32 raw_flow_hops;
+		u8 traffic_class, reversible_paths;
+		__be16 pkey, qos_sl;
+		u8 mtu, rate, life, preference;
+	} __packed *to = record;
+
+	to->service_id = path->service_id;
+	to->dgid = path->dgid;
+	to->sgid = path->sgid;
+	to->dlid = path->ib.dlid;
+	to->slid = path->ib.slid;
+	to->raw_flow_hops = cpu_to_be32((u32)path->ib.raw_traffic << 31 | path->hop_limit |
+					(be32_to_cpu(path->flow_label) & GENMASK(19, 0)) << 8);
+	to->traffic_class = path->traffic_class;
+	to->reversible_paths = path->reversible << 7 | (path->numb_path & GENMASK(6, 0));
+	to->pkey = path->pkey;
+	to->qos_sl = cpu_to_be16(be16_to_cpu(path->qos_class) << 4 | (path->sl & GENMASK(3, 0)));
+	to->mtu = path->mtu_selector << 6 | (path->mtu & GENMASK(5, 0));
+	to->rate = path->rate_selector << 6 | (path->rate & GENMASK(5, 0));
+	to->life = path->packet_life_time_selector << 6 | (path->packet_life_time & GENMASK(5, 0));
+	to->preference = path->preference;
+}
+
 /* The full count, and as many records as fit, in their wire format. */
 static int ucma_query_path(struct ucma_call *call)
 {
@@ -124,7 +157,7 @@ static int ucma_query_path(struct ucma_call *call)
 		/* The ABI has no OPA records; any other kind passes through. */
 		path = route->path_rec[i];
 		sa_convert_path_opa_to_ib(&path, &route->path_rec[i]);
-		ib_sa_pack_path(&path, resp->path_data[i].path_rec);
+		ucma_pack_path(&path, resp->path_data[i].path_rec);
 		resp->path_data[i].flags = UCMA_PATH_FLAGS;
 	}
 	return 0;

@@ -138,7 +138,8 @@ static bool cma_monitor_put(struct sk_buff *skb, struct cma_id *id, enum rdma_cm
 	return true;
 }
 
-static void cma_monitor_notify(struct cma_id *id, enum rdma_cm_id_state old)
+/* Not inline, so that a change of state with no monitor pays nothing for it. */
+static noinline void cma_monitor_notify(struct cma_id *id, enum rdma_cm_id_state old)
 {
 	struct cma_monitor_queue *queue = net_generic(cma_id_net(id), cma_monitor_id);
 	struct sk_buff *skb;
