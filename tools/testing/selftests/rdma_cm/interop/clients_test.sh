@@ -72,8 +72,7 @@ not_iwarp() {
 	local status
 
 	[[ $CM == ours ]] || { skip "stock cannot resolve a route on such a device"; return; }
-	modprobe -r nvmet-rdma nvme-rdma && lab-cm none &&
-		insmod "$MODULES/cm_not_iwarp.ko" device=siw0 && lab-cm ours || return
+	lab-cm none && insmod "$MODULES/cm_not_iwarp.ko" device=siw0 && lab-cm ours || return
 	there prepare siw && topo add siw0 siw eth0 && ping_pong there here && ping_pong here there
 	status=$?
 	there topo del siw0 && topo del siw0 && rmmod cm_not_iwarp && return "$status"
@@ -89,5 +88,6 @@ for type in rxe siw; do
 	ktap_case "NVMe-oF host on $type, across a crash of the target" crash $type
 	there topo del ${type}0 && here topo del ${type}0 || exit 1
 done
+modprobe -r nvmet-rdma nvme-rdma || exit 1
 ktap_case "rping on a device that is not iWARP" not_iwarp
 ktap_done
