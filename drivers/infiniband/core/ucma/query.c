@@ -105,22 +105,22 @@ static int ucma_query_gid(struct ucma_call *call)
 	return 0;
 }
 
+struct ucma_wire_path {
+	__be64 service_id;
+	union ib_gid dgid, sgid;
+	__be16 dlid, slid;
+	__be32 raw_flow_hops;
+	u8 traffic_class, reversible_paths;
+	__be16 pkey, qos_sl;
+	u8 mtu, rate, life, preference;
+} __packed;
+
 /*
- * Writes what ib_sa_pack_path() does to a zeroed @record. The library asks for every route,
+ * Writes what ib_sa_pack_path() does to a zeroed record. The library asks for every route,
  * and that function's walk of a table is a tenth of what resolving one costs.
  */
-static void ucma_pack_path(const struct sa_path_rec *path, void *record)
+static void ucma_pack_path(const struct sa_path_rec *path, struct ucma_wire_path *to)
 {
-	struct {
-		__be64 service_id;
-		union ib_gid dgid, sgid;
-		__be16 dlid, slid;
-		__be32 raw_flow_hops;
-		u8 traffic_class, reversible_paths;
-		__be16 pkey, qos_sl;
-		u8 mtu, rate, life, preference;
-	} __packed *to = record;
-
 	to->service_id = path->service_id;
 	to->dgid = path->dgid;
 	to->sgid = path->sgid;
@@ -157,7 +157,7 @@ static int ucma_query_path(struct ucma_call *call)
 		/* The ABI has no OPA records; any other kind passes through. */
 		path = route->path_rec[i];
 		sa_convert_path_opa_to_ib(&path, &route->path_rec[i]);
-		ucma_pack_path(&path, resp->path_data[i].path_rec);
+		ucma_pack_path(&path, (void *)resp->path_data[i].path_rec);
 		resp->path_data[i].flags = UCMA_PATH_FLAGS;
 	}
 	return 0;
