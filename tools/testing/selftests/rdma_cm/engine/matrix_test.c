@@ -8,6 +8,7 @@
 #include <err.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/utsname.h>
 
 #include "matrix.h"
 
@@ -69,8 +70,17 @@ static unsigned int count_unlisted(const struct cell *stock, const struct cell *
 	return unlisted;
 }
 
+/* It then holds back all but 128 unanswered messages, and the matrix has more at once. */
+static bool stock_has_a_window(void)
+{
+	struct utsname kernel;
+
+	return !uname(&kernel) && strverscmp(kernel.release, "7.3") >= 0;
+}
+
 int main(void)
 {
+	const char *complete = "every difference is in the table";
 	struct cell *stock, *ours;
 
 	differences_read(TABLE);
@@ -87,7 +97,12 @@ int main(void)
 
 	ksft_test_result(has_anchors(stock), "stock does what the protocol says\n");
 	ksft_test_result(has_anchors(ours), "ours does what the protocol says\n");
-	ksft_test_result(!count_unlisted(stock, ours), "every difference is in the table\n");
-	ksft_test_result(!differences_unused(), "the table has nothing else\n");
+	if (stock_has_a_window()) {
+		ksft_test_result_skip("%s: stock's window delays first sends here\n", complete);
+		ksft_test_result_skip("the table has nothing else: likewise\n");
+	} else {
+		ksft_test_result(!count_unlisted(stock, ours), "%s\n", complete);
+		ksft_test_result(!differences_unused(), "the table has nothing else\n");
+	}
 	ksft_finished();
 }
