@@ -25,6 +25,8 @@ enum {
 	RDMA_OPTION_EXT_KEEPALIVE	= 3,
 	/* __u8, 0 to 31, coded as ibv_qp_attr's min_rnr_timer. */
 	RDMA_OPTION_EXT_MIN_RNR_TIMER	= 4,
+	/* __u32, 0 or 1; before bind. The listener outlives its address and device. */
+	RDMA_OPTION_EXT_PERSIST		= 5,
 };
 
 #define RDMA_EXT_KEEPALIVE_MIN_MS	100

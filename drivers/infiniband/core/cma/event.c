@@ -61,6 +61,8 @@ static void cma_run(struct cma_id *id, enum cma_work work, bool may_block)
 	case CMA_W_PEER_SILENT:
 		cma_peer_lost(id, RDMA_CM_R_PEER_SILENT);
 		break;
+	default:
+		break;
 	}
 }
 

@@ -264,8 +264,10 @@ int rdma_set_keepalive(struct rdma_cm_id *cm_id, u32 time_ms)
 	cma_id_get(id);
 	mutex_lock(&id->lock);
 	err = cma_retime_keepalive(id, time_ms);
-	if (!err)
+	if (!err) {
 		WRITE_ONCE(id->keepalive, time_ms);
+		set_bit(CMA_F_KEEPALIVE_SET, &id->flags);
+	}
 	mutex_unlock(&id->lock);
 	cma_id_put(id);
 	return err;

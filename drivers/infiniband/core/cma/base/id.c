@@ -23,6 +23,7 @@ struct cma_id *cma_id_alloc(struct net *net, const struct cma_owner *owner, gfp_
 	refcount_set(&id->refs, 1);
 	INIT_LIST_HEAD(&id->port_node);
 	INIT_LIST_HEAD(&id->groups_ready);
+	id->born = jiffies;
 	id->psn = get_random_u32() & GENMASK(23, 0);
 	cma_owner_copy(&id->owner, owner);
 	cma_link_addr(id)->net = get_net(net);

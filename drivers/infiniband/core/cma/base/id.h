@@ -22,6 +22,7 @@
 #include <rdma/rdma_cm_ib.h>
 
 #include "base/counts.h"
+#include "base/facts.h"
 #include "base/owner.h"
 #include "base/port.h"
 #include "base/sockaddr.h"
@@ -57,6 +58,9 @@ enum cma_flag {
 	CMA_F_ACK_TIMEOUT_SET,
 	CMA_F_RNR_TIMER_SET,
 	CMA_F_TIMEOUT_SET,	/* connect_timeout is the client's, not the namespace's */
+	CMA_F_KEEPALIVE_SET,	/* likewise for keepalive */
+	CMA_F_PERSIST,
+	CMA_F_PERSIST_SET,
 	CMA_F_ONE_DEVICE,	/* only_device and only_port hold */
 
 	CMA_F_INLINE,		/* the handler is ucma's, which never blocks */
@@ -75,6 +79,9 @@ enum cma_work {
 	CMA_W_ADDR_CHANGED,
 	CMA_W_LINK_DOWN,
 	CMA_W_PEER_SILENT,
+	CMA_W_PEER_RESTARTED,
+	CMA_W_ADDR_REMOVED,
+	CMA_W_KILL,
 };
 
 /* A place in a namespace's list of ids. */
@@ -128,6 +135,7 @@ struct cma_id {
 	const struct cma_proto_ops *proto;	/* L, set with @port */
 	struct cma_lookup *lookup;		/* L, the one in flight */
 	struct cma_conn *conn;			/* L, set once */
+	struct cma_facts __rcu *facts;		/* L, those of @conn */
 	struct cma_listener __rcu *listener;	/* L */
 	struct cma_user_counts *counts;		/* A, set if ucma owns the id */
 
@@ -135,6 +143,7 @@ struct cma_id {
 	struct rb_root groups;			/* L, multicast memberships by address */
 	struct cma_entry entry;			/* T */
 
+	unsigned long born;			/* C, jiffies */
 	u32 ps_key;				/* T, port space and ps port held */
 	u32 psn;				/* C */
 	u32 qkey;				/* A */

@@ -16,6 +16,7 @@ struct cma_net {
 
 	u32 connect_timeout;
 	u32 keepalive;
+	u32 strict_mtu;
 	struct ctl_table sysctls[CMA_SYSCTL_SLOTS(2)];
 	struct ctl_table_header *sysctl_header;
 };

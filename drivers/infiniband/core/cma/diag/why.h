@@ -14,6 +14,7 @@ struct cma_why {
 	enum rdma_cm_reason reason;
 	int status;
 	u32 value;
+	u32 limit;
 	const union cma_addr *src;
 	const union cma_addr *dst;
 	const struct cma_port *port;
