@@ -7,11 +7,11 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 #include <rdma/rdma_cma.h>
 #include <rdma/rdma_cm_ext.h>
 
+#include "probe_frames.h"
 #include "rdmacm.h"
 
 #define DEFAULT_TIMEOUT_MS	5000
@@ -89,12 +89,24 @@ static void parse_arguments(struct probe *probe, char **args)
 	probe->dst = find_host(host, port, src ? probe->src->ai_family : AF_UNSPEC);
 }
 
+static bool netns_mode_is_exclusive(void)
+{
+	FILE *shared = fopen("/sys/module/ib_core/parameters/netns_mode", "r");
+	bool exclusive = shared && fgetc(shared) == 'N';
+
+	if (shared)
+		fclose(shared);
+	return exclusive;
+}
+
 static void create_id(struct probe *probe)
 {
 	struct rdma_event_channel *channel = rdma_create_event_channel();
 
 	if (!channel && errno == ENODEV)
-		errx(EXIT_SYSTEM, "there is no RDMA device, or rdma_ucm is not loaded");
+		errx(EXIT_SYSTEM, "there is no RDMA device, or rdma_ucm is not loaded%s",
+		     netns_mode_is_exclusive() ?
+		     "; in exclusive netns mode, other namespaces' devices are hidden" : "");
 	if (!channel || rdma_create_id(channel, &probe->id, NULL, RDMA_PS_TCP))
 		err(EXIT_SYSTEM, "cannot create an id");
 	if (*probe->device.name &&
@@ -214,13 +226,17 @@ static void add_facts(struct json_object *obj, struct rdma_cm_id *id)
 	}
 }
 
+static void print_heading(const char *step, const char *result, uint64_t us)
+{
+	printf("%-8s %-6s %10.3f ms  ", step, result, us / 1e3);
+}
+
 static void print_step(struct json_object *obj, struct probe *probe, uint64_t us)
 {
 	static const char *const facts[] = { "src", "sgid", "dgid", "mtu" };
 	const char *error = json_string(obj, "error");
 
-	printf("%-8s %-6s %10.3f ms  ", json_string(obj, "step"), error ? "FAILED" : "ok",
-	       us / 1e3);
+	print_heading(json_string(obj, "step"), error ? "FAILED" : "ok", us);
 	if (error) {
 		puts(error);
 		if (probe->failure) {
@@ -238,42 +254,92 @@ static void print_step(struct json_object *obj, struct probe *probe, uint64_t us
 	fflush(stdout);
 }
 
-static uint64_t now_us(void)
-{
-	struct timespec ts;
-
-	clock_gettime(CLOCK_MONOTONIC, &ts);
-	return ts.tv_sec * 1000000ULL + ts.tv_nsec / 1000;
-}
-
-static bool take_step(struct probe *probe, const struct step *step, struct json_object *results)
+static void report_step(struct probe *probe, const char *name, uint64_t us, const char *error,
+			struct json_object *results)
 {
 	struct json_object *obj = json_object_new_object();
-	const char *error;
-	uint64_t us;
 
-	if (probe->has_reasons)
-		family_request(RDMA_CM_CMD_FAILURE_GET, note_sequence, probe);
-	us = now_us();
-	error = step->start(probe) ? strerror(errno) : wait_for_event(probe, step->success);
-	us = now_us() - us;
-
-	json_add_string(obj, "step", step->name);
+	json_add_string(obj, "step", name);
 	json_object_object_add(obj, "ok", json_object_new_boolean(!error));
 	json_add_number(obj, "time_us", us);
 	if (error)
 		json_add_string(obj, "error", error);
 	else
 		add_facts(obj, probe->id);
-	if (error && probe->has_reasons)
-		family_request(RDMA_CM_CMD_FAILURE_GET, find_failure, probe);
 	if (probe->failure)
 		json_object_object_add(obj, "failure", probe->failure);
 
 	if (!json_output)
 		print_step(obj, probe, us);
 	json_object_array_add(results, obj);
-	return !error;
+}
+
+static bool take_step(struct probe *probe, const struct step *step, struct json_object *results)
+{
+	char error[128] = "";
+	uint64_t us;
+
+	if (probe->has_reasons)
+		family_request(RDMA_CM_CMD_FAILURE_GET, note_sequence, probe);
+	us = probe_now_us();
+	/* A copy, since describing the failure reuses the buffers of format(). */
+	snprintf(error, sizeof(error), "%s",
+		 step->start(probe) ? strerror(errno) : wait_for_event(probe, step->success) ?: "");
+	us = probe_now_us() - us;
+
+	if (*error && probe->has_reasons)
+		family_request(RDMA_CM_CMD_FAILURE_GET, find_failure, probe);
+	report_step(probe, step->name, us, *error ? error : NULL, results);
+	return !*error;
+}
+
+static struct json_object *describe_lost_frames(const struct frames *frames)
+{
+	struct json_object *obj = json_object_new_object();
+
+	json_add_string(obj, "reason", reason_name(RDMA_CM_R_MTU_MISMATCH));
+	json_add_string(obj, "text",
+			format("The connection has a path MTU of %u bytes, but the largest frame that the peer acknowledged had %u. Small messages will work, and larger ones will hang.",
+			       frames->mtu, frames->largest));
+	json_add_string(obj, "check",
+			"The MTU in \"ip link\" on both hosts, and of each switch, router and tunnel between them. Raise the smallest, or lower this host's.");
+	return obj;
+}
+
+/*
+ * Scripts expect "connect" to be the last step of a good probe, so the result is a
+ * member of that step. Only lost frames are also a step of their own, which failed.
+ */
+static bool try_frames(struct probe *probe, struct json_object *results)
+{
+	struct json_object *obj = json_object_new_object();
+	uint64_t us = probe_now_us();
+	struct frames frames = check_frames(probe->id, probe->timeout_ms);
+	bool lost = !frames.unchecked && frames.largest < frames.mtu;
+
+	us = probe_now_us() - us;
+	json_object_object_add(json_object_array_get_idx(results, ARRAY_SIZE(steps) - 1), "frames",
+			       obj);
+	json_add_string(obj, "result", frames.unchecked ? "unchecked" : lost ? "lost" : "ok");
+	if (frames.mtu)
+		json_add_number(obj, "mtu", frames.mtu);
+	if (frames.unchecked)
+		json_add_string(obj, "text", frames.unchecked);
+	else
+		json_add_number(obj, "largest", frames.largest);
+
+	if (lost) {
+		probe->failure = describe_lost_frames(&frames);
+		report_step(probe, "frames", us,
+			    format("frames of %u bytes do not reach the peer", frames.mtu), results);
+	} else if (!json_output) {
+		print_heading("frames", frames.unchecked ? "-" : "ok", us);
+		if (frames.unchecked)
+			printf("not checked: %s\n", frames.unchecked);
+		else
+			printf("frames of %u bytes reach the peer\n", frames.mtu);
+	}
+	return !lost;
 }
 
 int cmd_probe(char **args)
@@ -289,8 +355,10 @@ int cmd_probe(char **args)
 
 	for (size_t i = 0; ok && i < ARRAY_SIZE(steps) - !probe.has_port; i++)
 		ok = take_step(&probe, &steps[i], results);
-	if (ok && probe.has_port)
+	if (ok && probe.has_port) {
+		ok = try_frames(&probe, results);
 		rdma_disconnect(probe.id);
+	}
 
 	if (json_output)
 		json_print(results);

@@ -33,7 +33,7 @@ connects() {
 
 	rping -s -a "$1" -p "${2##*:}" &
 	wait_for 60 listens "${2##*:}" &&
-		probes 0 '.[].step, (.[-1] | .device, .src, .sgid // "-")' \
+		probes 0 '.[].step, (.[-1] | .device, .src, .sgid // "-", .frames.result)' \
 			"address route connect $3" "$2" timeout 60000
 	status=$?
 	kill $! 2>/dev/null
@@ -68,9 +68,9 @@ works_for_any_user() {
 		grep "$(differs 'plain0, which has no RDMA device' 'stock rdma_cm is loaded')"
 }
 
-ktap_case "connects on rxe" connects 10.1.0.1 10.1.0.1:7001 "rxe0 10.1.0.1 ::ffff:10.1.0.1"
-ktap_case "connects on IPv6" connects fd00:1::1 "[fd00:1::1]:7002" "rxe0 fd00:1::1 fd00:1::1"
-ktap_case "connects on siw" connects 10.2.0.1 10.2.0.1:7003 "siw0 10.2.0.1 -"
+ktap_case "connects on rxe" connects 10.1.0.1 10.1.0.1:7001 "rxe0 10.1.0.1 ::ffff:10.1.0.1 ok"
+ktap_case "connects on IPv6" connects fd00:1::1 "[fd00:1::1]:7002" "rxe0 fd00:1::1 fd00:1::1 ok"
+ktap_case "connects on siw" connects 10.2.0.1 10.2.0.1:7003 "siw0 10.2.0.1 - unchecked"
 ktap_case "ends after the route without a port" probes 0 '.[].step' "address route" fe80::7%rxe0_net
 ktap_case "takes a source" probes 0 '.[-1].src' fd00:1::1 fd00:1::9 src fd00:1::1
 ktap_case "takes a device" takes_a_device
