@@ -197,7 +197,7 @@ static const struct reason reasons[] = {
 	},
 	[RDMA_CM_R_DEVICE_HIDDEN] = { "device_hidden",
 		"[{netdev}|The interface] has an RDMA device, but exclusive netns mode keeps that device in another network namespace.",
-		"\"rdma system\" and \"rdma link\" on the host. Move the device with \"rdma dev set DEVICE netns NAME\", if its driver allows that; or use \"rdma system set netns shared\".",
+		"\"rdma system\" and \"rdma link\" on the host. Move an adapter with \"rdma dev set DEVICE netns NAME\". rxe and siw cannot be moved: they need \"rdma system set netns shared\", before any container starts.",
 	},
 	[RDMA_CM_R_KILLED] = { "killed",
 		"An administrator of this host ended the connection[ with {dst}][, through {killer}].",

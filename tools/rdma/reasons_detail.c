@@ -13,7 +13,7 @@ static const struct detail {
 	const char *check;
 } details[] = {
 	{ RDMA_CM_R_NO_RDMA_DEVICE, RDMA_CM_A_VALUE, 1, NULL,
-		"\"rdma link\". This is not the host's network namespace, and rxe on Linux 6.12 works only there. Give the container an interface of an RDMA adapter, or the host's network.",
+		"\"rdma link\". This is not the host's network namespace, and on Linux 6.12 rxe works only there. Give the container an interface of an RDMA adapter, or the host's network. Or, if the peer speaks iWARP, have the host's root run \"rdma link add siw0 type siw netdev {netdev}\" in this namespace; that needs the shared netns mode.",
 	},
 	{ RDMA_CM_R_LINK_DOWN, RDMA_CM_A_HOW, RDMA_CM_E_KEEPALIVE,
 		"Keepalive closed the connection: on this host, [{netdev}|its link] was down for [{ms} ms|the keepalive time], or could send no probe.",
