@@ -5,6 +5,11 @@
 
 unsigned int cma_stats_id __read_mostly;
 
+void cma_count_port(struct net *net, const struct cma_port *port, enum rdma_cm_counter counter)
+{
+	cma_count(net, counter);
+}
+
 /* The clock is per CPU, so a step that moved between CPUs can seem to take less than nothing. */
 static u64 cma_step_ns(const struct cma_id *id)
 {

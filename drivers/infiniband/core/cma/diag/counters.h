@@ -34,6 +34,7 @@ static inline void cma_step_begin(struct cma_id *id)
 	id->started = local_clock();
 }
 
+void cma_count_port(struct net *net, const struct cma_port *port, enum rdma_cm_counter counter);
 u32 cma_step_ms(const struct cma_id *id);
 void cma_count_latency(struct cma_id *id, enum rdma_cm_latency step);
 int cma_counters_init(void);
