@@ -24,7 +24,7 @@ all: $(O)/rdmacm
 $(O)/rdmacm: $(OBJS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
-$(O)/%.o: %.c rdmacm.h $(HEADERS) | libraries
+$(O)/%.o: %.c $(wildcard *.h) $(HEADERS) | libraries
 	@mkdir -p $(O)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 

@@ -1,8 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Names for the kernel's numbers. One that a newer kernel adds shows as a number. */
+#include <strings.h>
 #include <rdma/rdma_cma.h>
+#include <rdma/rdma_cm_names.h>
 
 #include "rdmacm.h"
+
+#define STATE(upper, lower)	[RDMA_CM_S_##upper] = #lower,
+#define REASON(upper, lower)	[RDMA_CM_R_##upper] = #lower,
+#define SIDE(upper, lower)	[RDMA_CM_SIDE_##upper] = #lower,
+#define ENDING(upper, lower)	[RDMA_CM_E_##upper] = #lower,
+#define NET_EVENT(upper, lower)	[RDMA_CM_N_##upper] = #lower,
+#define COUNTER(upper, lower)	[RDMA_CM_C_##upper] = #lower,
+#define LATENCY(upper, lower)	[RDMA_CM_L_##upper] = #lower,
 
 static const char *lookup(const char *const *names, size_t count, unsigned int value)
 {
@@ -11,28 +21,59 @@ static const char *lookup(const char *const *names, size_t count, unsigned int v
 
 const char *state_name(unsigned int state)
 {
-	static const char *const names[] = {
-		[RDMA_CM_S_IDLE]		= "idle",
-		[RDMA_CM_S_BOUND]		= "bound",
-		[RDMA_CM_S_LISTEN]		= "listen",
-		[RDMA_CM_S_ADDR_QUERY]		= "addr_query",
-		[RDMA_CM_S_ADDR_RESOLVED]	= "addr_resolved",
-		[RDMA_CM_S_ROUTE_QUERY]		= "route_query",
-		[RDMA_CM_S_ROUTE_RESOLVED]	= "route_resolved",
-		[RDMA_CM_S_CONNECTING]		= "connecting",
-		[RDMA_CM_S_REQUESTED]		= "requested",
-		[RDMA_CM_S_ESTABLISHED]		= "established",
-		[RDMA_CM_S_FAILED]		= "failed",
-		[RDMA_CM_S_CLOSED]		= "closed",
-		[RDMA_CM_S_TIMEWAIT]		= "timewait",
-		[RDMA_CM_S_REMOVED]		= "removed",
-		[RDMA_CM_S_DESTROYED]		= "destroyed",
-		[RDMA_CM_S_SERVICE_QUERY]	= "service_query",
-		[RDMA_CM_S_SERVICE_RESOLVED]	= "service_resolved",
-	};
+	static const char *const names[] = { RDMA_CM_STATE_NAMES(STATE) };
 
-	static_assert(ARRAY_SIZE(names) == __RDMA_CM_S_MAX, "a state has no name");
 	return lookup(names, ARRAY_SIZE(names), state);
+}
+
+const char *reason_name(unsigned int reason)
+{
+	static const char *const names[] = { RDMA_CM_REASON_NAMES(REASON) };
+
+	return lookup(names, ARRAY_SIZE(names), reason);
+}
+
+unsigned int reason_parse(const char *name)
+{
+	for (unsigned int number = RDMA_CM_R_NONE + 1; number < __RDMA_CM_R_MAX; number++)
+		if (!strcasecmp(name, reason_name(number)))
+			return number;
+	usage_error("unknown reason \"%s\"; \"rdmacm explain\" lists them", escape(name));
+}
+
+const char *side_name(unsigned int side)
+{
+	static const char *const names[] = { RDMA_CM_SIDE_NAMES(SIDE) };
+
+	return lookup(names, ARRAY_SIZE(names), side);
+}
+
+const char *ending_name(unsigned int ending)
+{
+	static const char *const names[] = { RDMA_CM_ENDING_NAMES(ENDING) };
+
+	return lookup(names, ARRAY_SIZE(names), ending);
+}
+
+const char *net_event_name(unsigned int event)
+{
+	static const char *const names[] = { RDMA_CM_NET_EVENT_NAMES(NET_EVENT) };
+
+	return lookup(names, ARRAY_SIZE(names), event);
+}
+
+const char *counter_name(unsigned int counter)
+{
+	static const char *const names[] = { RDMA_CM_COUNTER_NAMES(COUNTER) };
+
+	return lookup(names, ARRAY_SIZE(names), counter);
+}
+
+const char *latency_name(unsigned int latency)
+{
+	static const char *const names[] = { RDMA_CM_LATENCY_NAMES(LATENCY) };
+
+	return lookup(names, ARRAY_SIZE(names), latency);
 }
 
 const char *port_space_name(unsigned int ps)
@@ -64,34 +105,17 @@ const char *qp_type_name(unsigned int type)
 	return lookup(names, ARRAY_SIZE(names), type);
 }
 
-const char *counter_name(unsigned int counter)
+const char *qp_state_name(unsigned int state)
 {
 	static const char *const names[] = {
-		[RDMA_CM_C_IDS_CREATED]		= "ids_created",
-		[RDMA_CM_C_IDS_DESTROYED]	= "ids_destroyed",
-		[RDMA_CM_C_CONNECTS]		= "connects",
-		[RDMA_CM_C_REQUESTS]		= "requests",
-		[RDMA_CM_C_REQUESTS_HELD]	= "requests_held",
-		[RDMA_CM_C_ESTABLISHED]		= "established",
-		[RDMA_CM_C_DISCONNECTED]	= "disconnected",
-		[RDMA_CM_C_NEIGH_WAITS]		= "neigh_waits",
-		[RDMA_CM_C_PATH_QUERIES]	= "path_queries",
-		[RDMA_CM_C_PATHS_SHARED]	= "paths_shared",
-		[RDMA_CM_C_KEEPALIVE_PROBES]	= "keepalive_probes",
+		[IBV_QPS_RESET]	= "RESET",
+		[IBV_QPS_INIT]	= "INIT",
+		[IBV_QPS_RTR]	= "RTR",
+		[IBV_QPS_RTS]	= "RTS",
+		[IBV_QPS_SQD]	= "SQD",
+		[IBV_QPS_SQE]	= "SQE",
+		[IBV_QPS_ERR]	= "ERR",
 	};
 
-	static_assert(ARRAY_SIZE(names) == __RDMA_CM_C_MAX, "a counter has no name");
-	return lookup(names, ARRAY_SIZE(names), counter);
-}
-
-const char *latency_name(unsigned int latency)
-{
-	static const char *const names[] = {
-		[RDMA_CM_L_RESOLVE_ADDR]	= "resolve_addr",
-		[RDMA_CM_L_RESOLVE_ROUTE]	= "resolve_route",
-		[RDMA_CM_L_CONNECT]		= "connect",
-	};
-
-	static_assert(ARRAY_SIZE(names) == __RDMA_CM_L_MAX, "a histogram has no name");
-	return lookup(names, ARRAY_SIZE(names), latency);
+	return lookup(names, ARRAY_SIZE(names), state);
 }

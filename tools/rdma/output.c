@@ -10,7 +10,6 @@
 #include "rdmacm.h"
 
 #define LINE_WIDTH	79
-#define NSEC_PER_SEC	1000000000
 #define REPLACEMENT	"\xef\xbf\xbd"	/* U+FFFD */
 
 int json_flags = JSON_C_TO_STRING_NOSLASHESCAPE;
@@ -61,6 +60,42 @@ const char *format_time(uint64_t ns, const char *layout)
 	return format("%s%06u%s", buf, (unsigned int)(ns % NSEC_PER_SEC / 1000), mark + 1);
 }
 
+/* As one word, such as 2.5s or 3h05m. */
+const char *format_duration(uint64_t ms)
+{
+	uintmax_t s = ms / 1000;
+
+	if (!s)
+		return format("%jums", (uintmax_t)ms);
+	if (s < 60)
+		return format("%ju.%jus", s, (uintmax_t)ms % 1000 / 100);
+	if (s < 3600)
+		return format("%jum%02jus", s / 60, s % 60);
+	if (s < 86400)
+		return format("%juh%02jum", s / 3600, s / 60 % 60);
+	return format("%jud%02juh", s / 86400, s / 3600 % 24);
+}
+
+const char *format_latency(uint64_t us)
+{
+	if (us < 1000)
+		return format("%ju us", (uintmax_t)us);
+	return us < 999500 ? format("%.3g ms", us / 1e3) : format("%.3g s", us / 1e6);
+}
+
+/* Continues a line with the owner, the addresses and the device, as far as they are known. */
+void print_parties(const struct record *rec)
+{
+	if (strcmp(record_owner(rec), "-"))
+		printf(" %s", record_owner(rec));
+	if (record_text(rec, RDMA_CM_A_SRC_ADDR))
+		printf(" local=%s", record_text(rec, RDMA_CM_A_SRC_ADDR));
+	if (record_host(rec, RDMA_CM_A_DST_ADDR))
+		printf(" peer=%s", record_text(rec, RDMA_CM_A_DST_ADDR));
+	if (rec->attr[RDMA_CM_A_DEVICE])
+		printf(" dev=%s", record_device(rec));
+}
+
 /* A quoted command is kept on one line, so that it can be pasted. */
 static int word_length(const char *text)
 {
@@ -87,6 +122,18 @@ void print_wrapped(const char *label, const char *text)
 	putchar('\n');
 }
 
+/* The bytes in the first character of @text; negative if it is not printable UTF-8. */
+int printable_length(const char *text)
+{
+	mbstate_t state = {};
+	wchar_t wc;
+	int len = mbrtowc(&wc, text, strnlen(text, MB_CUR_MAX), &state);
+
+	if (len <= 0)
+		return -1;
+	return iswprint(wc) ? len : -len;
+}
+
 /*
  * json-c escapes quotes and ASCII controls, and passes all else through.
  * What is not printable UTF-8 is replaced here.
@@ -98,20 +145,10 @@ void json_add_string(struct json_object *obj, const char *key, const char *raw)
 	if (!clean || !obj)
 		errx(EXIT_SYSTEM, "out of memory");
 	while (*raw) {
-		mbstate_t state = {};
-		int len = 1;
-		wchar_t wc;
+		int len = (unsigned char)*raw > '~' ? printable_length(raw) : 1;
 
-		if ((unsigned char)*raw > '~') {
-			len = mbrtowc(&wc, raw, strnlen(raw, MB_CUR_MAX), &state);
-			if (len < 0 || !iswprint(wc)) {
-				end = stpcpy(end, REPLACEMENT);
-				raw += len < 0 ? 1 : len;
-				continue;
-			}
-		}
-		end = mempcpy(end, raw, len);
-		raw += len;
+		end = len < 0 ? stpcpy(end, REPLACEMENT) : mempcpy(end, raw, len);
+		raw += abs(len);
 	}
 	json_object_object_add(obj, key, json_object_new_string_len(clean, end - clean));
 	free(clean);
@@ -120,6 +157,25 @@ void json_add_string(struct json_object *obj, const char *key, const char *raw)
 void json_add_number(struct json_object *obj, const char *key, uint64_t value)
 {
 	json_object_object_add(obj, key, json_object_new_uint64(value));
+}
+
+/* The object at @key, which is made if it is absent. */
+struct json_object *json_member(struct json_object *obj, const char *key)
+{
+	if (!json_object_object_get(obj, key))
+		json_object_object_add(obj, key, json_object_new_object());
+	return json_object_object_get(obj, key);
+}
+
+/* The number at @key, or 0. */
+uint64_t json_count(struct json_object *obj, const char *key)
+{
+	return json_object_get_uint64(json_object_object_get(obj, key));
+}
+
+void json_add_count(struct json_object *obj, const char *key, uint64_t more)
+{
+	json_add_number(obj, key, json_count(obj, key) + more);
 }
 
 const char *json_string(struct json_object *obj, const char *key)

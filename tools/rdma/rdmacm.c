@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rdmacm: shows what the RDMA connection manager is doing, and why it failed. */
-#include <ctype.h>
-#include <errno.h>
 #include <getopt.h>
 #include <locale.h>
 #include <stdlib.h>
@@ -9,8 +7,9 @@
 
 #include "rdmacm.h"
 
-bool json_output;
+bool json_output, show_details;
 
+/* The first match of an abbreviation wins, so a new command goes at the end. */
 static const struct command {
 	const char *name;
 	int (*run)(char **args);
@@ -19,14 +18,21 @@ static const struct command {
 } commands[] = {
 	{ "ids", cmd_ids, " [FILTER] [state STATE] [reason REASON] [OWNER]",
 	  "list the ids of this network namespace" },
-	{ "why", cmd_why, " [FILTER] [reason REASON] [OWNER] [last N]",
-	  "explain recent failures, oldest first" },
+	{ "why", cmd_why, " [FILTER] [reason REASON] [OWNER] [since TIME] [last N] [follow [count N]]",
+	  "explain recent failures, oldest first; or follow new ones" },
 	{ "stats", cmd_stats, "", "show counters, latency histograms and which ib_cm runs" },
-	{ "monitor", cmd_monitor, " [FILTER] [state STATE] [count N]",
+	{ "monitor", cmd_monitor, " [FILTER] [state STATE] [reason REASON] [count N]",
 	  "print state changes as they happen" },
 	{ "probe", cmd_probe, " HOST[:PORT] [src ADDR] [dev DEVICE] [timeout MS]",
 	  "resolve, route and (with a port) connect, step by step" },
 	{ "explain", cmd_explain, " [REASON]", "describe one reason, or all" },
+	{ "closed", cmd_closed, " [FILTER] [reason REASON] [OWNER] [since TIME] [last N]",
+	  "list recently ended connections, and who ended them" },
+	{ "peers", cmd_peers, " [dst PREFIX]",
+	  "show connections, failures, repeats and response time by peer" },
+	{ "metrics", cmd_metrics, "", "print the counters and histograms for Prometheus" },
+	{ "kill", cmd_kill, " [FILTER] [state established] [OWNER]",
+	  "end the connections that match; needs at least one keyword" },
 	{}
 };
 
@@ -36,35 +42,17 @@ static int usage(FILE *to, const struct command *only)
 	for (const struct command *cmd = commands; cmd->name; cmd++)
 		if (!only || cmd == only)
 			fprintf(to, "  %s%s\n      %s\n", cmd->name, cmd->synopsis, cmd->purpose);
-	fputs("\nOPTIONS := -j, --json | -p, --pretty | -h, --help | -V, --version\n"
-	      "FILTER  := [id N] [dev DEVICE] [netdev NAME] [src ADDR] [dst ADDR] [port N]\n"
-	      "OWNER   := [pid N] [uid N] [module NAME]\n\n"
+	fputs("\nOPTIONS := -j, --json | -p, --pretty | -d, --details | -h, --help | -V, --version\n"
+	      "FILTER  := [id N] [dev DEVICE] [netdev NAME] [src PREFIX] [dst PREFIX] [port N]\n"
+	      "OWNER   := [pid N] [uid N] [module NAME]\n"
+	      "PREFIX  := an address or GID, with or without /LENGTH\n"
+	      "TIME    := 90s, 10m, 1h30m or 2d ago | 03:15 | 2025-01-31 | 2025-01-31T03:15:00\n\n"
 	      "Exit status: 0 done, 1 bad command line, 2 system error,\n"
 	      "3 rdma-cm-ng is not loaded, 4 the probe stopped at a step.\n", to);
 	return to == stdout ? EXIT_SUCCESS : EXIT_USAGE;
 }
 
-uintmax_t parse_number(const char *what, const char *text, uintmax_t min, uintmax_t max)
-{
-	uintmax_t value;
-	char *end;
-
-	errno = 0;
-	value = strtoull(text, &end, 10);
-	if (!isdigit((unsigned char)*text) || *end || errno || value < min || value > max)
-		errx(EXIT_USAGE, "%s must be a number from %ju to %ju, not \"%s\"",
-		     what, min, max, escape(text));
-	return value;
-}
-
-const char *keyword_value(char **args)
-{
-	if (!args[1])
-		errx(EXIT_USAGE, "\"%s\" needs a value", args[0]);
-	return args[1];
-}
-
-/* As in iproute2, a command may be cut short, and the first match wins. */
+/* As in iproute2, a command may be cut short. */
 static const struct command *find_command(const char *word)
 {
 	for (const struct command *cmd = commands; *word && cmd->name; cmd++)
@@ -80,19 +68,23 @@ static int run(int argc, char **argv)
 		{ "pretty", no_argument, NULL, 'p' },
 		{ "help", no_argument, NULL, 'h' },
 		{ "version", no_argument, NULL, 'V' },
+		{ "details", no_argument, NULL, 'd' },
 		{}
 	};
 	const struct command *cmd;
 	bool help = false;
 	int opt;
 
-	while ((opt = getopt_long_only(argc, argv, "jphV", options, NULL)) != -1) {
+	while ((opt = getopt_long_only(argc, argv, "jphVd", options, NULL)) != -1) {
 		switch (opt) {
 		case 'j':
 			json_output = true;
 			break;
 		case 'p':
 			json_flags |= JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED;
+			break;
+		case 'd':
+			show_details = true;
 			break;
 		case 'h':
 			help = true;

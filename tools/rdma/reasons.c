@@ -9,8 +9,6 @@
  * A text here must be true whenever the kernel gives its reason. What is true
  * only for one status or value goes in reasons_detail.c or reject.c.
  */
-#include <strings.h>
-
 #include "rdmacm.h"
 
 static const struct reason reasons[] = {
@@ -257,19 +255,4 @@ const struct reason *reason_find(unsigned int number)
 	};
 
 	return number < ARRAY_SIZE(reasons) && reasons[number].name ? &reasons[number] : &unknown;
-}
-
-const char *reason_name(unsigned int number)
-{
-	if (number == RDMA_CM_R_NONE)
-		return "none";
-	return reason_find(number)->name ?: format("%u", number);
-}
-
-unsigned int reason_parse(const char *name)
-{
-	for (unsigned int number = RDMA_CM_R_NONE + 1; number < __RDMA_CM_R_MAX; number++)
-		if (!strcasecmp(name, reason_name(number)))
-			return number;
-	errx(EXIT_USAGE, "unknown reason \"%s\"; \"rdmacm explain\" lists them", escape(name));
 }

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The attributes of ids, failures and state changes, as text and as JSON. */
+/* The attributes of ids, failures, endings, peers and state changes, as text and as JSON. */
 #include <arpa/inet.h>
 #include <endian.h>
 #include <net/if.h>
 #include <string.h>
 #include <infiniband/ib.h>
+#include <linux/genetlink.h>
 
 #include "rdmacm.h"
 
@@ -40,7 +41,32 @@ static const struct field {
 	[RDMA_CM_A_VALUE]	 = { "value", MNL_TYPE_U32 },
 	[RDMA_CM_A_OTHER]	 = { "other", MNL_TYPE_NUL_STRING },
 	[RDMA_CM_A_KEY]		 = { NULL, MNL_TYPE_U32 },
-	[RDMA_CM_A_COUNT]	 = { NULL, MNL_TYPE_U64 },
+	[RDMA_CM_A_COUNT]	 = { "count", MNL_TYPE_U64 },
+	[RDMA_CM_A_AGE]		 = { "age_ms", MNL_TYPE_U64 },
+	[RDMA_CM_A_PATH_MTU]	 = { "path_mtu", MNL_TYPE_U32 },
+	[RDMA_CM_A_PORT_MTU]	 = { "port_mtu", MNL_TYPE_U32 },
+	[RDMA_CM_A_TOS]		 = { "tos", MNL_TYPE_U32 },
+	[RDMA_CM_A_PEER_QPN]	 = { "peer_qpn", MNL_TYPE_U32 },
+	[RDMA_CM_A_REPEATS]	 = { "repeats", MNL_TYPE_U32 },
+	[RDMA_CM_A_CONNECT_TIMEOUT] = { "connect_timeout_ms", MNL_TYPE_U32 },
+	[RDMA_CM_A_KEEPALIVE]	 = { "keepalive_ms", MNL_TYPE_U32 },
+	[RDMA_CM_A_PERSIST]	 = { "persist", MNL_TYPE_FLAG },
+	[RDMA_CM_A_RULES]	 = { "rules", MNL_TYPE_BINARY },
+	[RDMA_CM_A_FIRST_TIME]	 = { "first_time", MNL_TYPE_U64 },
+	[RDMA_CM_A_LIMIT]	 = { "limit", MNL_TYPE_U32 },
+	[RDMA_CM_A_LIFETIME]	 = { "lifetime_ms", MNL_TYPE_U64 },
+	[RDMA_CM_A_ENDED_BY]	 = { "ended_by", MNL_TYPE_U32, side_name },
+	[RDMA_CM_A_HOW]		 = { "how", MNL_TYPE_U32, ending_name },
+	[RDMA_CM_A_QP_STATE]	 = { "qp_state", MNL_TYPE_U32, qp_state_name },
+	[RDMA_CM_A_UNANSWERED]	 = { "unanswered", MNL_TYPE_FLAG },
+	[RDMA_CM_A_EVENT]	 = { "event", MNL_TYPE_U32, net_event_name },
+	[RDMA_CM_A_EVENT_AGE]	 = { "event_age_ms", MNL_TYPE_U32 },
+	[RDMA_CM_A_KILLER]	 = { "killer", MNL_TYPE_NESTED },
+	[RDMA_CM_A_CONNECTIONS]	 = { "connections", MNL_TYPE_U32 },
+	[RDMA_CM_A_ESTABLISHED]	 = { "established", MNL_TYPE_U64 },
+	[RDMA_CM_A_FAILURES]	 = { "failures", MNL_TYPE_U64 },
+	[RDMA_CM_A_RESPONSE_TIME] = { "response_time_us", MNL_TYPE_U32 },
+	[RDMA_CM_A_SUM]		 = { NULL, MNL_TYPE_U64 },
 };
 
 /* Attributes of a newer kernel, or of the wrong size, are passed over. */
@@ -58,6 +84,19 @@ void record_parse(struct record *rec, const void *payload, size_t len)
 {
 	*rec = (struct record){ .payload = payload, .len = len };
 	mnl_attr_parse_payload(payload, len, keep_attr, rec);
+}
+
+void record_parse_nest(struct record *rec, const struct nlattr *nest)
+{
+	record_parse(rec, mnl_attr_get_payload(nest), mnl_attr_get_payload_len(nest));
+}
+
+void record_parse_message(struct record *rec, const struct nlmsghdr *nlh)
+{
+	size_t len = mnl_nlmsg_get_payload_len(nlh);
+
+	record_parse(rec, mnl_nlmsg_get_payload_offset(nlh, GENL_HDRLEN),
+		     len > GENL_HDRLEN ? len - GENL_HDRLEN : 0);
 }
 
 /* Zero if the attribute is absent. */
@@ -123,12 +162,17 @@ static const char *scope_name(uint32_t scope)
 	return name;
 }
 
+static const char *scoped_address(const struct endpoint *ep)
+{
+	if (!ep->scope)
+		return bare_address(ep);
+	return format("%s%%%s", bare_address(ep), escape(scope_name(ep->scope)));
+}
+
 static const char *endpoint_text(const struct endpoint *ep)
 {
-	const char *addr = bare_address(ep);
+	const char *addr = scoped_address(ep);
 
-	if (ep->scope)
-		addr = format("%s%%%s", addr, escape(scope_name(ep->scope)));
 	if (ep->family != AF_INET)
 		addr = format("%s[%s]", ep->family == AF_IB ? "gid" : "", addr);
 	return ep->port ? format("%s:%u", addr, ep->port) : format("%s:*", addr);
@@ -144,6 +188,24 @@ const char *record_host(const struct record *rec, int type)
 	return bare_address(&ep);
 }
 
+/* The address with its scope, as "ping" takes it. */
+const char *record_scoped_host(const struct record *rec, int type)
+{
+	struct endpoint ep;
+
+	return record_endpoint(rec, type, &ep) ? scoped_address(&ep) : "-";
+}
+
+static const char *rules_text(const struct nlattr *attr)
+{
+	const uint32_t *prefs = mnl_attr_get_payload(attr);
+	const char *text = "";
+
+	for (size_t i = 0; i < mnl_attr_get_payload_len(attr) / sizeof(*prefs); i++)
+		text = format("%s%s%u", text, i ? "," : "", prefs[i]);
+	return text;
+}
+
 /* Safe for a terminal; NULL if the attribute is absent. */
 const char *record_text(const struct record *rec, int type)
 {
@@ -151,6 +213,8 @@ const char *record_text(const struct record *rec, int type)
 
 	if (!rec->attr[type])
 		return NULL;
+	if (type == RDMA_CM_A_RULES)
+		return rules_text(rec->attr[type]);
 	if (fields[type].type == MNL_TYPE_BINARY)
 		return record_endpoint(rec, type, &ep) ? endpoint_text(&ep) : NULL;
 	if (fields[type].type == MNL_TYPE_NUL_STRING)
@@ -205,34 +269,62 @@ static void add_endpoint(struct json_object *obj, const struct record *rec, int 
 	json_object_object_add(obj, fields[type].key, member);
 }
 
+static void add_rules(struct json_object *obj, const char *key, const struct nlattr *attr)
+{
+	struct json_object *list = json_object_new_array();
+	const uint32_t *prefs = mnl_attr_get_payload(attr);
+
+	for (size_t i = 0; i < mnl_attr_get_payload_len(attr) / sizeof(*prefs); i++)
+		json_object_array_add(list, json_object_new_uint64(prefs[i]));
+	json_object_object_add(obj, key, list);
+}
+
+static void add_number(struct json_object *obj, const struct record *rec, int type)
+{
+	const struct field *field = &fields[type];
+	uint64_t number = record_number(rec, type);
+
+	if (field->name)
+		json_add_string(obj, field->key, field->name(number));
+	else if (type == RDMA_CM_A_TIME || type == RDMA_CM_A_FIRST_TIME)
+		json_add_string(obj, field->key, format_time(number, "%FT%T.#%z"));
+	else if (type == RDMA_CM_A_STATUS)
+		json_object_object_add(obj, field->key, json_object_new_int(number));
+	else
+		json_add_number(obj, field->key, number);
+}
+
 struct json_object *record_json(const struct record *rec)
 {
 	struct json_object *obj = json_object_new_object();
 
 	for (int type = 0; type <= RDMA_CM_A_MAX; type++) {
-		const struct field *field = &fields[type];
-		uint64_t number;
+		const struct nlattr *attr = rec->attr[type];
+		const char *key = fields[type].key;
+		struct record nest;
 
-		if (!rec->attr[type] || !field->key)
+		if (!attr || !key)
 			continue;
-		if (field->type == MNL_TYPE_BINARY) {
-			add_endpoint(obj, rec, type);
-			continue;
+		switch (fields[type].type) {
+		case MNL_TYPE_BINARY:
+			if (type == RDMA_CM_A_RULES)
+				add_rules(obj, key, attr);
+			else
+				add_endpoint(obj, rec, type);
+			break;
+		case MNL_TYPE_NUL_STRING:
+			json_add_string(obj, key, mnl_attr_get_str(attr));
+			break;
+		case MNL_TYPE_FLAG:
+			json_object_object_add(obj, key, json_object_new_boolean(true));
+			break;
+		case MNL_TYPE_NESTED:
+			record_parse_nest(&nest, attr);
+			json_object_object_add(obj, key, record_json(&nest));
+			break;
+		default:
+			add_number(obj, rec, type);
 		}
-		if (field->type == MNL_TYPE_NUL_STRING) {
-			json_add_string(obj, field->key, mnl_attr_get_str(rec->attr[type]));
-			continue;
-		}
-
-		number = record_number(rec, type);
-		if (field->name)
-			json_add_string(obj, field->key, field->name(number));
-		else if (type == RDMA_CM_A_TIME)
-			json_add_string(obj, field->key, format_time(number, "%FT%T.#%z"));
-		else if (type == RDMA_CM_A_STATUS)
-			json_object_object_add(obj, field->key, json_object_new_int(number));
-		else
-			json_add_number(obj, field->key, number);
 	}
 	return obj;
 }

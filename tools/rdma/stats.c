@@ -30,27 +30,34 @@ static struct json_object *histogram_json(const struct nlattr *attr)
 
 static int add_nest(const struct nlattr *attr, void *stats)
 {
+	const struct nlattr *device;
 	struct record nest;
 	uint64_t count, key;
 
-	record_parse(&nest, mnl_attr_get_payload(attr), mnl_attr_get_payload_len(attr));
+	record_parse_nest(&nest, attr);
 	key = record_number(&nest, RDMA_CM_A_KEY);
 	count = record_number(&nest, RDMA_CM_A_COUNT);
 
 	switch (mnl_attr_get_type(attr)) {
 	case RDMA_CM_A_COUNTER:
-		json_add_number(json_object_object_get(stats, "counters"), counter_name(key),
-				count);
+		json_add_count(json_member(stats, "counters"), counter_name(key), count);
 		break;
 	case RDMA_CM_A_REASON_COUNT:
 		if (key != RDMA_CM_R_NONE)
-			json_add_number(json_object_object_get(stats, "failures"),
-					reason_name(key), count);
+			json_add_count(json_member(stats, "failures"), reason_name(key), count);
 		break;
 	case RDMA_CM_A_HISTOGRAM:
-		json_object_object_add(json_object_object_get(stats, "latency"), latency_name(key),
+		json_object_object_add(json_member(stats, "latency"), latency_name(key),
 				       histogram_json(nest.attr[RDMA_CM_A_BUCKETS]));
+		json_add_number(json_member(stats, "latency_sum_ns"), latency_name(key),
+				record_number(&nest, RDMA_CM_A_SUM));
 		break;
+	case RDMA_CM_A_DEVICE_STATS:
+		device = nest.attr[RDMA_CM_A_DEVICE];
+		if (!device)
+			break;
+		stats = json_member(json_member(stats, "devices"), mnl_attr_get_str(device));
+		return mnl_attr_parse_nested(attr, add_nest, stats);
 	}
 	return MNL_CB_OK;
 }
@@ -60,17 +67,20 @@ static void add_nests(const struct record *rec, void *stats)
 	mnl_attr_parse_payload(rec->payload, rec->len, add_nest, stats);
 }
 
-static uint64_t bucket_value(struct json_object *list, size_t i, const char *key)
+/* The keys in "devices" are raw names, which must not be printed as they are. */
+struct json_object *stats_fetch(bool by_device)
 {
-	return json_object_get_uint64(json_object_object_get(json_object_array_get_idx(list, i),
-							     key));
+	struct json_object *stats = json_object_new_object();
+
+	family_request(RDMA_CM_CMD_STATS_GET, add_nests, stats);
+	if (by_device)
+		family_check(family_dump(RDMA_CM_CMD_STATS_GET, add_nests, stats));
+	return stats;
 }
 
-static const char *duration(uintmax_t us)
+static uint64_t bucket_value(struct json_object *list, size_t i, const char *key)
 {
-	if (us < 1000)
-		return format("%ju us", us);
-	return us < 1000000 ? format("%.3g ms", us / 1e3) : format("%.3g s", us / 1e6);
+	return json_count(json_object_array_get_idx(list, i), key);
 }
 
 static void print_histogram(const char *name, struct json_object *list)
@@ -95,7 +105,7 @@ static void print_histogram(const char *name, struct json_object *list)
 		uint64_t below = bucket_value(list, i, "below_us");
 
 		printf("  %-2s %-8s %12ju%.*s\n", below ? "<" : ">=",
-		       duration(below ?: bucket_value(list, i, "from_us")), count,
+		       format_latency(below ?: bucket_value(list, i, "from_us")), count,
 		       count ? 2 + (int)((strlen(BAR) - 1) * count / peak) : 0, " " BAR);
 	}
 }
@@ -140,8 +150,7 @@ int cmd_stats(char **args)
 		errx(EXIT_USAGE, "stats takes no arguments");
 	family_require();
 
-	stats = json_tokener_parse("{ \"counters\": {}, \"failures\": {}, \"latency\": {} }");
-	family_request(RDMA_CM_CMD_STATS_GET, add_nests, stats);
+	stats = stats_fetch(false);
 	if (engine)
 		json_add_string(stats, "engine", engine);
 	if (json_output) {
