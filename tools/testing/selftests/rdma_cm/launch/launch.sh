@@ -39,7 +39,7 @@ check_settings() {
 	[[ $release =~ ^[0-9]+\.[0-9]+ ]] && series=${BASH_REMATCH[0]}
 	for setting in $settings; do
 		case $setting in
-		peer) skip "needs the lab's second guest" ;;
+		peer | peer=*) skip "needs the lab's second guest" ;;
 		ours) [[ $CM == ours ]] || skip "needs rdma-cm-ng; the stock CM is loaded" ;;
 		engine) [[ $ENGINE == ours ]] || skip "needs rdma-cm-ng's ib_cm; stock's is loaded" ;;
 		kernels=*)
