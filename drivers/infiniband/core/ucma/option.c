@@ -24,6 +24,13 @@ static int ucma_set_min_rnr_timer(struct rdma_cm_id *cm_id, const void *value)
 	return cma_user_set_rnr_timer(cm_id, *(const u8 *)value);
 }
 
+static int ucma_set_persist(struct rdma_cm_id *cm_id, const void *value)
+{
+	u32 on = *(const u32 *)value;
+
+	return on > 1 ? -EINVAL : rdma_set_persist(cm_id, on);
+}
+
 /* A setter that takes the value as it is. */
 #define UCMA_SETTER(name, type) \
 	static int ucma_set_##name(struct rdma_cm_id *cm_id, const void *value) \
@@ -54,6 +61,7 @@ static const struct ucma_option {
 	{ RDMA_OPTION_EXT, RDMA_OPTION_EXT_CONNECT_TIMEOUT, sizeof(u32), ucma_set_connect_timeout },
 	{ RDMA_OPTION_EXT, RDMA_OPTION_EXT_KEEPALIVE, sizeof(u32), ucma_set_keepalive },
 	{ RDMA_OPTION_EXT, RDMA_OPTION_EXT_MIN_RNR_TIMER, sizeof(u8), ucma_set_min_rnr_timer },
+	{ RDMA_OPTION_EXT, RDMA_OPTION_EXT_PERSIST, sizeof(u32), ucma_set_persist },
 };
 
 /* The library waits for ROUTE_RESOLVED as if it had asked, and the core sends none. */

@@ -4,6 +4,7 @@
 #include "base/id.h"
 #include "base/port.h"
 #include "base/proto.h"
+#include "base/restrict.h"
 #include "diag/explain.h"
 #include "diag/trace.h"
 
@@ -17,9 +18,7 @@ bool cma_may_use(struct cma_id *id, const struct cma_port *port)
 		return false;
 	if (id->only_kind && id->only_kind != port->kind)
 		return false;
-	return !cma_test(id, CMA_F_ONE_DEVICE) ||
-	       (port->device->index == id->only_device &&
-		(!id->only_port || port->num == id->only_port));
+	return cma_restriction_allows(id, port);
 }
 
 /* Gives the id the port that it keeps until it is destroyed, and consumes @source. */
@@ -41,7 +40,7 @@ int cma_attach(struct cma_id *id, struct cma_source *source)
 	*cma_link_addr(id) = source->addr;
 	id->proto = cma_port_proto(port, id->pub.qp_type);
 	id->pub.port_num = port->num;
-	id->pub.device = port->device;
+	WRITE_ONCE(id->pub.device, port->device);
 	/* Pairs with the readers that take no lock, and test this field. */
 	smp_store_release(&id->port, port);
 	list_add_tail(&id->port_node, &port->ids);

@@ -7,6 +7,7 @@
  * client hears of a device's removal before it has heard of the device.
  */
 #include "addr/attach.h"
+#include "addr/claim.h"
 #include "addr/ip.h"
 #include "addr/lookup.h"
 #include "addr/loopback.h"
@@ -243,8 +244,10 @@ int cma_addr_lookup_start(struct cma_id *id, unsigned long timeout_ms)
 {
 	union cma_addr *dst = cma_dst(id);
 	struct cma_source source;
-	int err;
+	int err = cma_claim_device(id);
 
+	if (err)
+		return err;
 	/* As for sockets, the zero address too means this host. */
 	if (cma_addr_is_deviceless(dst))
 		return cma_loopback_resolve(id);

@@ -21,6 +21,21 @@ bool cma_netdev_has_addr(struct net_device *ndev, const union cma_addr *ip)
 	return false;
 }
 
+/* Whether @ip is on a netdev, but duplicate address detection has yet to clear it; under RCU. */
+bool cma_addr_is_tentative(struct net *net, const union cma_addr *ip)
+{
+	struct net_device *ndev;
+
+	if (ip->sa.sa_family != AF_INET6 || !ipv6_mod_enabled())
+		return false;
+	for_each_netdev_rcu(net, ndev)
+		if ((!cma_addr_needs_scope(ip) || ndev->ifindex == ip->in6.sin6_scope_id) &&
+		    ipv6_chk_addr_and_flags(net, &ip->in6.sin6_addr, ndev, false, 1,
+					    IFA_F_DADFAILED) && !cma_netdev_has_addr(ndev, ip))
+			return true;
+	return false;
+}
+
 /* The netdev that has @ip, or that its scope names; under RCU. */
 struct net_device *cma_netdev_with_addr(struct net *net, const union cma_addr *ip)
 {

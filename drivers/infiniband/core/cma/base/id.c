@@ -38,6 +38,7 @@ void cma_id_put(struct cma_id *id)
 {
 	if (!refcount_dec_and_test(&id->refs))
 		return;
+	kfree(id->only_name);
 	cma_owner_put(&id->owner);
 	put_net(cma_id_net(id));
 	kmem_cache_free(cma_id_cache, id);

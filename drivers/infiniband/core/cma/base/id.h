@@ -138,6 +138,7 @@ struct cma_id {
 	struct cma_facts __rcu *facts;		/* L, those of @conn */
 	struct cma_listener __rcu *listener;	/* L */
 	struct cma_user_counts *counts;		/* A, set if ucma owns the id */
+	const char *only_name;			/* L */
 
 	struct list_head port_node;		/* T */
 	struct rb_root groups;			/* L, multicast memberships by address */
@@ -150,7 +151,7 @@ struct cma_id {
 	u32 backlog;				/* L */
 	u32 connect_timeout;			/* L, ms */
 	u32 keepalive;				/* L, ms */
-	u32 only_device;			/* L, an ib_device index */
+	u32 only_device;			/* L, an ib_device index; see base/restrict.h */
 	u32 only_port;				/* L, 0 for any */
 	u8 only_kind;				/* L, of port; 0 for any */
 	u8 ack_timeout;				/* L */

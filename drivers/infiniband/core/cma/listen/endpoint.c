@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A listener's endpoints: one lower id for each device and protocol that it listens on. */
+#include <linux/nsproxy.h>
+
+#include "addr/claim.h"
+#include "addr/netdev.h"
 #include "addr/source.h"
+#include "addr/steer.h"
 #include "base/account.h"
 #include "base/id.h"
 #include "base/port.h"
@@ -20,6 +25,9 @@
  */
 #define CMA_SPARE_BACKLOG	256
 #define CMA_SPARE_KB		2048
+
+/* In listener->failures: it has failed in this pass too. */
+#define CMA_FAILED_NOW		XA_MARK_0
 
 struct cma_endpoint {
 	struct cma_port *port;		/* the first that speaks @proto; its device is held */
@@ -86,8 +94,9 @@ static bool cma_endpoint_is_redundant(struct cma_listener *listener,
 	return false;
 }
 
+/* Returns 0, or an error with @why's reason set. */
 static int cma_endpoint_open(struct cma_listener *listener, struct cma_port *port,
-			     const struct cma_proto_ops *proto)
+			     const struct cma_proto_ops *proto, struct cma_why *why)
 {
 	struct cma_id *id = listener->id;
 	struct cma_listen_param param = {
@@ -102,24 +111,25 @@ static int cma_endpoint_open(struct cma_listener *listener, struct cma_port *por
 		       INT_MAX / 2);
 	size_t size = cma_endpoint_is_shown(listener) ? sizeof(struct cma_endpoint) :
 							offsetof(struct cma_endpoint, view);
-	struct cma_why why = { .reason = RDMA_CM_R_NO_MEMORY, .port = port };
 	struct cma_endpoint *ep;
+	int err;
 
-	why.status = cma_listener_pin(listener, kb, &why);
-	if (why.status)
-		return cma_record(NULL, id, &why);
+	why->reason = RDMA_CM_R_NO_MEMORY;
+	err = cma_listener_pin(listener, kb, why);
+	if (err)
+		return err;
 
 	/* Not charged to the cgroup: the caller may be whoever has just added the device. */
 	ep = kmalloc(size, GFP_KERNEL);
-	why.status = ep ? xa_insert(&listener->endpoints, cma_endpoint_key(port), ep, GFP_KERNEL) :
-			  -ENOMEM;
-	if (why.status)
+	err = ep ? xa_insert(&listener->endpoints, cma_endpoint_key(port), ep, GFP_KERNEL) :
+		   -ENOMEM;
+	if (err)
 		goto undo;
 	ep->lower = proto->listen(port->device, &param);
 	if (IS_ERR(ep->lower)) {
 		xa_erase(&listener->endpoints, cma_endpoint_key(port));
-		why.reason = RDMA_CM_R_LISTEN_FAILED;
-		why.status = PTR_ERR(ep->lower);
+		why->reason = RDMA_CM_R_LISTEN_FAILED;
+		err = PTR_ERR(ep->lower);
 		goto undo;
 	}
 
@@ -135,9 +145,7 @@ static int cma_endpoint_open(struct cma_listener *listener, struct cma_port *por
 undo:
 	kfree(ep);
 	cma_listener_unpin(listener, kb);
-	if (cma_endpoint_is_redundant(listener, proto, why.status))
-		return 0;
-	return cma_record(NULL, id, &why);
+	return err;
 }
 
 static void cma_endpoint_close(struct cma_listener *listener, struct cma_endpoint *ep)
@@ -156,54 +164,149 @@ static void cma_endpoint_close(struct cma_listener *listener, struct cma_endpoin
 	kfree(ep);
 }
 
-static int cma_endpoint_ensure(struct cma_listener *listener, struct cma_port *port)
+/* For an id with an address and no device: the port, held, that can bind that address now. */
+static struct cma_port *cma_endpoint_home(struct cma_id *id, struct cma_pass *pass)
 {
-	struct cma_id *id = listener->id;
-	const struct cma_proto_ops *proto;
+	struct cma_port *port, *home = NULL;
+	const union cma_addr *ip = cma_src(id);
+	struct net_device *ndev;
 
-	if (!port->proto || !cma_may_source(id, port, cma_addr_is_ib(cma_src(id))) ||
-	    xa_load(&listener->endpoints, cma_endpoint_key(port)))
-		return 0;
-	proto = cma_port_proto(port, id->pub.qp_type);
-	if (cma_proto_suits(proto, id->pub.qp_type))
-		return cma_endpoint_open(listener, port, proto);
-	/* That is an error only on a device that the client has named. */
-	if (!id->port && !cma_test(id, CMA_F_ONE_DEVICE))
-		return 0;
-	return cma_explain(id, RDMA_CM_R_QP_TYPE_UNSUPPORTED, -EOPNOTSUPP, .port = port);
+	if (!cma_is_floating(id) || cma_addr_is_ib(ip))
+		return NULL;
+	rcu_read_lock();
+	/* Asked first, so that an address that is cleared meanwhile is not missed by both. */
+	pass->tentative = cma_addr_is_tentative(cma_id_net(id), ip);
+	ndev = cma_source_netdev(id, ip);
+	if (ndev && (!cma_addr_needs_scope(ip) || cma_netdev_has_addr(ndev, ip)))
+		cma_for_each_port(port)
+			if (!home && port->proto->room && cma_may_source(id, port, false) &&
+			    cma_port_has_ip(port, ndev, ip) && cma_device_tryget(port->owner))
+				home = port;
+	rcu_read_unlock();
+	return home;
 }
 
 /*
- * Makes the endpoints match the listener and the devices as they are now. It may be called
- * at any time. Returns the first error; with @all_or_none, it opens no more after that.
+ * A listen that is a bind in the host's TCP, or its like, can only be where the address is,
+ * on @home. Any other is for a port number alone, and waits on every device.
  */
-int cma_endpoints_reconcile(struct cma_listener *listener, bool all_or_none)
+static bool cma_endpoint_is_wanted(struct cma_id *id, struct cma_port *port, struct cma_port *home)
 {
-	struct cma_port *bound = listener->id->port;
-	struct cma_endpoint *ep;
+	if (!port->proto || !cma_may_source(id, port, cma_addr_is_ib(cma_src(id))))
+		return false;
+	return port == home || !port->proto->room || !cma_is_floating(id);
+}
+
+/* A software driver makes its socket in the caller's namespace, and a worker's is the first. */
+static bool cma_endpoint_would_stray(struct cma_id *id, const struct cma_proto_ops *proto,
+				     const struct cma_pass *pass)
+{
+	return proto->room && (pass->background || cma_is_floating(id)) &&
+	       !net_eq(cma_id_net(id), &init_net) &&
+	       !net_eq(cma_id_net(id), current->nsproxy->net_ns);
+}
+
+/* However often an endpoint is tried, only a new error gets into the history. */
+static void cma_endpoint_failed(struct cma_listener *listener, const struct cma_why *why,
+				struct cma_pass *pass)
+{
+	unsigned long key = cma_endpoint_key(why->port);
+	void *error = xa_mk_value(-why->status);
+
+	if (xa_store(&listener->failures, key, error, GFP_KERNEL) != error)
+		cma_record(NULL, listener->id, why);
+	xa_set_mark(&listener->failures, key, CMA_FAILED_NOW);
+	pass->failed |= why->status != -EOPNOTSUPP;
+	if (!pass->err)
+		pass->err = why->status;
+}
+
+static void cma_endpoints_forget_mended(struct cma_listener *listener)
+{
+	unsigned long key;
+	void *error;
+
+	xa_for_each(&listener->failures, key, error) {
+		if (xa_get_mark(&listener->failures, key, CMA_FAILED_NOW))
+			xa_clear_mark(&listener->failures, key, CMA_FAILED_NOW);
+		else
+			xa_erase(&listener->failures, key);
+	}
+}
+
+static void cma_endpoint_ensure(struct cma_listener *listener, struct cma_port *port,
+				struct cma_port *home, struct cma_pass *pass)
+{
+	struct cma_why why = { .status = -EOPNOTSUPP, .port = port };
+	struct cma_id *id = listener->id;
+	const struct cma_proto_ops *proto;
+
+	if (!cma_endpoint_is_wanted(id, port, home) ||
+	    xa_load(&listener->endpoints, cma_endpoint_key(port)) ||
+	    xa_get_mark(&listener->failures, cma_endpoint_key(port), CMA_FAILED_NOW))
+		return;
+
+	proto = cma_port_proto(port, id->pub.qp_type);
+	if (!cma_proto_suits(proto, id->pub.qp_type)) {
+		/* That is an error only on a device that the client has named. */
+		if (!id->port && !cma_test(id, CMA_F_ONE_DEVICE) && port != home)
+			return;
+		why.reason = RDMA_CM_R_QP_TYPE_UNSUPPORTED;
+	} else if (cma_endpoint_would_stray(id, proto, pass)) {
+		why.reason = RDMA_CM_R_LISTEN_FAILED;
+	} else {
+		why.status = cma_endpoint_open(listener, port, proto, &why);
+	}
+
+	if (!why.status || cma_endpoint_is_redundant(listener, proto, why.status))
+		return;
+	/* An address that is just coming or going does not fail a listen that needs none. */
+	if (port == home && pass->starting && why.status == -EADDRNOTAVAIL)
+		pass->failed = true;
+	else
+		cma_endpoint_failed(listener, &why, pass);
+}
+
+static void cma_endpoints_open(struct cma_listener *listener, struct cma_port *home,
+			       struct cma_pass *pass)
+{
 	struct cma_device *dev;
-	int err, first_err = 0;
 	unsigned long index;
 	u32 i;
+
+	if (listener->id->port) {
+		cma_endpoint_ensure(listener, listener->id->port, NULL, pass);
+		return;
+	}
+	for (index = 0; !(pass->starting && pass->err) && (dev = cma_device_next(&index)); index++) {
+		for (i = 0; i < dev->nr_ports; i++)
+			cma_endpoint_ensure(listener, &dev->ports[i], home, pass);
+		cma_device_put(dev);
+	}
+}
+
+/*
+ * Makes the endpoints match the listener, the devices and the addresses as they are now.
+ * It may be called at any time.
+ */
+void cma_endpoints_reconcile(struct cma_listener *listener, struct cma_pass *pass)
+{
+	struct cma_id *id = listener->id;
+	struct cma_port *home = listener->stopped ? NULL : cma_endpoint_home(id, pass);
+	struct cma_endpoint *ep;
+	unsigned long key;
 
 	lockdep_assert_held(&listener->lock);
 
 	/* An id with a device gets DEVICE_REMOVAL, and keeps its lower id until it is destroyed. */
-	xa_for_each(&listener->endpoints, index, ep)
-		if (listener->stopped || (!bound && cma_port_is_leaving(ep->port)))
+	xa_for_each(&listener->endpoints, key, ep)
+		if (listener->stopped ||
+		    (!id->port && (cma_port_is_leaving(ep->port) ||
+				   !cma_endpoint_is_wanted(id, ep->port, home))))
 			cma_endpoint_close(listener, ep);
-	if (listener->stopped)
-		return 0;
-	if (bound)
-		return cma_endpoint_ensure(listener, bound);
-
-	for (index = 0; !(all_or_none && first_err) && (dev = cma_device_next(&index)); index++) {
-		for (i = 0; i < dev->nr_ports; i++) {
-			err = cma_endpoint_ensure(listener, &dev->ports[i]);
-			if (!first_err)
-				first_err = err;
-		}
-		cma_device_put(dev);
-	}
-	return first_err;
+	if (!listener->stopped)
+		cma_endpoints_open(listener, home, pass);
+	cma_endpoints_forget_mended(listener);
+	if (home)
+		cma_device_put(home->owner);
 }

@@ -6,7 +6,17 @@
 #include "base/proto.h"
 #include "listen/listener.h"
 
+/* One look at a listener's endpoints. */
+struct cma_pass {
+	bool starting;		/* within the listen, which any error fails */
+	bool background;	/* in a work item */
+
+	int err;		/* the first */
+	bool failed;		/* some endpoint is worth another try */
+	bool tentative;		/* the address is about to become usable, with no event */
+};
+
 void *cma_endpoint_lower(struct rdma_cm_id *cm_id, const struct cma_proto_ops *proto);
-int cma_endpoints_reconcile(struct cma_listener *listener, bool all_or_none);
+void cma_endpoints_reconcile(struct cma_listener *listener, struct cma_pass *pass);
 
 #endif /* CMA_LISTEN_ENDPOINT_H */

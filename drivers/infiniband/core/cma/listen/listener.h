@@ -6,6 +6,7 @@
 #ifndef CMA_LISTEN_LISTENER_H
 #define CMA_LISTEN_LISTENER_H
 
+#include <linux/workqueue.h>
 #include <linux/xarray.h>
 
 #include "base/account.h"
@@ -35,8 +36,13 @@ struct cma_listener {
 	const struct cma_listener_ops *ops;
 	struct cma_account *cgroup;	/* bounds what the owner's cgroup is not charged for */
 
-	struct mutex lock;		/* protects @endpoints */
+	struct mutex lock;		/* protects the next three */
 	struct xarray endpoints;
+	struct xarray failures;		/* the last errno of each that would not open */
+	u32 retry_ms;			/* the last wait; 0 if nothing is to be tried again */
+	struct delayed_work retry;	/* holds a reference while it is pending */
+	struct hlist_node watch_node;	/* linked once the network's changes matter to it */
+	bool network_changed;
 	void *bound_lower;		/* the lower id, if the id has a device; read under RCU */
 
 	spinlock_t queue_lock;		/* protects the rest */

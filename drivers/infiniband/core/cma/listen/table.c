@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Starting and stopping listeners, and keeping them all in step with the devices. */
+#include "addr/claim.h"
 #include "base/account.h"
 #include "base/id.h"
 #include "base/owner.h"
@@ -7,23 +8,38 @@
 #include "listen/endpoint.h"
 #include "listen/listener.h"
 #include "listen/queue.h"
+#include "listen/retry.h"
 #include "listen/table.h"
 
 /* Its lock is held only to find a listener, so one that is slow holds up no other. */
 static DEFINE_XARRAY_ALLOC(cma_listeners);
 
-static int cma_listener_reconcile(struct cma_listener *listener, bool all_or_none)
+static void cma_listener_reconcile(struct cma_listener *listener, bool background)
 {
-	int err;
+	struct cma_pass pass = { .background = background };
 
 	mutex_lock(&listener->lock);
-	err = cma_endpoints_reconcile(listener, all_or_none);
+	cma_endpoints_reconcile(listener, &pass);
+	cma_retry_plan(listener, &pass);
 	cma_queue_reconcile(listener);
 	mutex_unlock(&listener->lock);
-	return err;
 }
 
-/* After a device has come or begun to leave. A listener that one refuses goes without it. */
+static void cma_listener_retry(struct work_struct *work)
+{
+	struct cma_listener *listener = container_of(work, struct cma_listener, retry.work);
+
+	cma_listener_reconcile(listener, true);
+	cma_listener_put(listener);
+}
+
+/* After an address or a netdev of @net has changed. It does not sleep; not for hard irqs. */
+void cma_listeners_changed(struct net *net)
+{
+	cma_retry_now(net);
+}
+
+/* After a device has come, been renamed or begun to leave. */
 void cma_listeners_reconcile(void)
 {
 	struct cma_listener *listener;
@@ -66,6 +82,8 @@ struct cma_listener *cma_listener_create(struct cma_id *id, const struct cma_lis
 	listener->cgroup = cgroup;
 	mutex_init(&listener->lock);
 	xa_init(&listener->endpoints);
+	xa_init(&listener->failures);
+	INIT_DELAYED_WORK(&listener->retry, cma_listener_retry);
 	cma_queue_setup(listener);
 	rcu_assign_pointer(id->listener, listener);
 	return listener;
@@ -80,16 +98,20 @@ uncharge:
 /* Opens the endpoints. After an error the caller stops the listener. */
 int cma_listener_start(struct cma_listener *listener)
 {
-	int err = 0;
+	struct cma_pass pass = { .starting = true };
 
 	mutex_lock(&listener->lock);
 	if (!listener->stopped) {
-		/* Listed first, so that a device that comes meanwhile is not missed. */
+		/* Listed first, so that a device or an address that comes meanwhile is not missed. */
 		xa_store(&cma_listeners, listener->index, listener, GFP_KERNEL);
-		err = cma_endpoints_reconcile(listener, true);
+		if (cma_is_floating(listener->id))
+			cma_retry_watch(listener);
+		cma_endpoints_reconcile(listener, &pass);
+		if (!pass.err)
+			cma_retry_plan(listener, &pass);
 	}
 	mutex_unlock(&listener->lock);
-	return err;
+	return pass.err;
 }
 
 /* Closes the endpoints of the id's listener, if it has one, and refuses what is queued. */
@@ -110,6 +132,7 @@ void cma_listener_stop(struct cma_id *id)
 		WRITE_ONCE(id->counts->held, 0);
 	listener->stopped = true;
 	spin_unlock(&listener->queue_lock);
+	cma_retry_stop(listener);
 	mutex_unlock(&listener->lock);
 
 	cma_listener_reconcile(listener, false);
