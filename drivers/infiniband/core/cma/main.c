@@ -14,6 +14,7 @@
 #include "diag/history.h"
 #include "diag/monitor.h"
 #include "diag/netlink.h"
+#include "diag/peers.h"
 #include "hotplug.h"
 #include "link/sa.h"
 
@@ -27,6 +28,7 @@ static const struct {
 	{ cma_netns_init, cma_netns_exit },
 	{ cma_counters_init, cma_counters_exit },
 	{ cma_history_init, cma_history_exit },
+	{ cma_peers_init, cma_peers_exit },
 	{ cma_netlink_init, cma_netlink_exit },
 	{ cma_workqueues_init, cma_workqueues_exit },
 	{ cma_monitor_init, cma_monitor_exit },

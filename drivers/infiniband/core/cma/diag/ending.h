@@ -4,9 +4,8 @@
 #define CMA_DIAG_ENDING_H
 
 #include "base/id.h"
+#include "diag/report.h"
 #include "diag/why.h"
-
-#define CMA_QP_UNSEEN	U8_MAX
 
 struct cma_ending {
 	u8 by;				/* enum rdma_cm_side */

@@ -8,66 +8,42 @@
 #include "diag/counters.h"
 #include "diag/explain.h"
 #include "diag/history.h"
-#include "diag/summary.h"
+#include "diag/monitor.h"
+#include "diag/peers.h"
 #include "diag/trace.h"
 #include "diag/why.h"
 
-/* Peers can make a listener fail at will, so those records count apart from its owner's. */
-#define CMA_TENANT_PEERS	BIT_ULL(60)
-
-static void cma_failure_fill(struct cma_failure *failure, struct net *net, struct cma_id *id,
-			     const struct cma_why *why)
+static struct cma_payer cma_failure_payer(const struct cma_id *id, const struct cma_report *report)
 {
+	if (id && report->ended)
+		return cma_payer_of(&id->owner, CMA_TENANT_ENDINGS);
 	if (id)
-		cma_summarize(id, &failure->id);
-	else
-		cma_summarize_caller(&failure->id);
-	get_pid(failure->id.owner.pid);
-
-	if (why->src)
-		failure->id.src = *why->src;
-	if (why->dst)
-		failure->id.dst = *why->dst;
-	if (why->port)
-		cma_name_port(why->port, &failure->id);
-	if (why->ifindex)
-		cma_name_netdev(net, why->ifindex, failure->id.netdev);
-	if (why->other)
-		strscpy(failure->other, why->other, sizeof(failure->other));
-	if (why->holder) {
-		strscpy(failure->other, why->holder->name, sizeof(failure->other));
-		failure->holder = get_pid(why->holder->pid);
-		failure->holder_uid = why->holder->uid;
-	}
-	failure->time = ktime_get_real_ns();
-	failure->reason = why->reason;
-	failure->status = why->status;
-	failure->value = why->value;
+		return cma_payer_of(&id->owner, report->passive ? CMA_TENANT_PEERS : 0);
+	if (current->flags & PF_KTHREAD)
+		return (struct cma_payer){ .tenant = CMA_TENANT_KERNEL | CMA_TENANT_PEERS };
+	return (struct cma_payer){ .tenant = cma_tenant_of_current(), .charged = true };
 }
 
-static u64 cma_failure_tenant(const struct cma_id *id)
+/* Counts and keeps a failure whose id may have gone. Does not sleep. */
+void cma_keep_failure(struct net *net, const struct cma_report *report,
+		      const struct cma_payer *payer)
 {
-	u8 state;
-
-	if (!id && (current->flags & PF_KTHREAD))
-		return CMA_TENANT_KERNEL | CMA_TENANT_PEERS;
-	if (!id)
-		return cma_tenant_of_current();
-	state = READ_ONCE(id->shown_state);
-	return cma_account_tenant(id->owner.account) |
-	       (state == RDMA_CM_S_LISTEN || state == RDMA_CM_S_REQUESTED ? CMA_TENANT_PEERS : 0);
+	cma_count_reason(net, report->id.device, report->reason);
+	cma_peers_note_failure(cma_net_peers(net), report);
+	cma_history_add_failure(cma_net_histories(net), report, payer);
+	cma_announce_failures(net);
 }
 
-/* The owner pays even at its cgroup's limit, or that failure would be the one not kept. */
-static struct cma_failure *cma_failure_alloc(const struct cma_id *id)
+/* As cma_record(), for a @report that has been filled from @id and @why. */
+void cma_record_report(struct net *net, struct cma_id *id, const struct cma_why *why,
+		       const struct cma_report *report)
 {
-	struct mem_cgroup *old_memcg = set_active_memcg(id ? id->owner.memcg : NULL);
-	gfp_t gfp = GFP_ATOMIC | __GFP_NOWARN;
-	struct cma_failure *failure;
+	struct cma_payer payer = cma_failure_payer(id, report);
 
-	failure = kzalloc(sizeof(*failure), !id || id->owner.pid ? gfp | __GFP_ACCOUNT : gfp);
-	set_active_memcg(old_memcg);
-	return failure;
+	if (id)
+		WRITE_ONCE(id->last_reason, why->reason | CMA_REASON_FRESH);
+	trace_cm_failure(report->id.cookie, why);
+	cma_keep_failure(net, report, &payer);
 }
 
 /*
@@ -76,18 +52,12 @@ static struct cma_failure *cma_failure_alloc(const struct cma_id *id)
  */
 int cma_record(struct net *net, struct cma_id *id, const struct cma_why *why)
 {
-	struct cma_failure *failure = cma_failure_alloc(id);
+	struct cma_report report;
 
-	if (id) {
+	if (id)
 		net = cma_id_net(id);
-		WRITE_ONCE(id->last_reason, why->reason);
-	}
-	this_cpu_inc(cma_net_stats(net)->reasons[why->reason]);
-	trace_cm_failure(id ? id->entry.cookie : 0, why);
-	if (failure) {
-		cma_failure_fill(failure, net, id, why);
-		cma_history_add(net, failure, cma_failure_tenant(id));
-	}
+	cma_report_fill(&report, net, id, why);
+	cma_record_report(net, id, why, &report);
 	return why->status;
 }
 

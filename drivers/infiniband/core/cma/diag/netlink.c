@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The generic netlink family behind the rdmacm tool. It only reads. */
+/* The generic netlink family behind the rdmacm tool: its commands, and its dumps. */
 #include "base/id.h"
 #include "base/netns.h"
 #include "diag/attrs.h"
 #include "diag/counters.h"
 #include "diag/history.h"
 #include "diag/netlink.h"
+#include "diag/peers.h"
+#include "diag/stats.h"
 
 static struct cma_reader cma_reader_of(struct netlink_callback *cb)
 {
@@ -67,8 +69,7 @@ static bool cma_dump_id(struct sk_buff *skb, struct netlink_callback *cb, struct
 {
 	void *header = cma_dump_start(skb, cb, RDMA_CM_CMD_ID_GET);
 
-	return header &&
-	       cma_dump_end(skb, header, cma_put_id(skb, id, reader) || cma_put_queues(skb, id));
+	return header && cma_dump_end(skb, header, cma_put_id(skb, id, reader));
 }
 
 static int cma_dump_ids(struct sk_buff *skb, struct netlink_callback *cb)
@@ -88,90 +89,143 @@ static int cma_dump_ids(struct sk_buff *skb, struct netlink_callback *cb)
 	return skb->len;
 }
 
-static int cma_dump_failures(struct sk_buff *skb, struct netlink_callback *cb)
+struct cma_history_dump {
+	u64 done;			/* the last seq that the reader has */
+	u32 sent;
+};
+
+static int cma_dump_history_start(struct netlink_callback *cb)
 {
-	struct cma_history *history = cma_net_history(sock_net(skb->sk));
+	struct nlattr *seq = nlmsg_find_attr(cb->nlh, GENL_HDRLEN, RDMA_CM_A_SEQ);
+	struct cma_history_dump *dump = (void *)cb->ctx;
+
+	BUILD_BUG_ON(sizeof(*dump) > sizeof(cb->ctx));
+
+	/* The policy has checked its size. */
+	if (seq)
+		dump->done = nla_get_u64(seq);
+	return 0;
+}
+
+static int cma_dump_history(struct sk_buff *skb, struct netlink_callback *cb,
+			    struct cma_history *history, u8 cmd)
+{
+	struct cma_history_dump *dump = (void *)cb->ctx;
 	struct cma_reader reader = cma_reader_of(cb);
-	u64 *done = (u64 *)cb->ctx;
-	struct cma_failure *failure;
+	struct cma_report *report;
+	bool full = false;
 	void *header;
 
 	spin_lock_bh(&history->lock);
-	list_for_each_entry(failure, &history->records, node) {
-		if (failure->seq <= *done || !cma_may_see(&reader, failure->id.owner.uid))
-			continue;
-		header = cma_dump_start(skb, cb, RDMA_CM_CMD_FAILURE_GET);
-		if (!header || !cma_dump_end(skb, header, cma_put_failure(skb, failure, &reader)))
+	list_for_each_entry(report, &history->records, node) {
+		/* Records may come faster than they are read, and the dump must still end. */
+		if (dump->sent == 2 * CMA_HISTORY_RECORDS)
 			break;
-		*done = failure->seq;
+		if (report->seq <= dump->done || !cma_may_see(&reader, report->id.owner.uid))
+			continue;
+		header = cma_dump_start(skb, cb, cmd);
+		full = !header ||
+		       !cma_dump_end(skb, header, cma_put_report(skb, report, &reader) ||
+				     (cmd == RDMA_CM_CMD_FAILURE_GET &&
+				      cma_put_repeats(skb, report)));
+		if (full)
+			break;
+		dump->done = report->seq;
+		dump->sent++;
 	}
 	spin_unlock_bh(&history->lock);
+	return full ? skb->len : 0;
+}
+
+static int cma_dump_failures(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	return cma_dump_history(skb, cb, &cma_net_histories(sock_net(skb->sk))->failures,
+				RDMA_CM_CMD_FAILURE_GET);
+}
+
+static int cma_dump_closed(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	return cma_dump_history(skb, cb, &cma_net_histories(sock_net(skb->sk))->closed,
+				RDMA_CM_CMD_CLOSED_GET);
+}
+
+static int cma_dump_peers(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	struct cma_peers *peers = cma_net_peers(sock_net(skb->sk));
+	struct cma_peer_key *done = (void *)cb->ctx;
+	bool privileged = cma_reader_of(cb).privileged;
+	struct cma_peer_row *peer;
+	void *header;
+
+	BUILD_BUG_ON(sizeof(*done) > sizeof(cb->ctx));
+
+	spin_lock_bh(&peers->lock);
+	while ((peer = cma_peers_after(peers, done))) {
+		if (privileged || peer->had_id) {
+			header = cma_dump_start(skb, cb, RDMA_CM_CMD_PEER_GET);
+			if (!header || !cma_dump_end(skb, header, cma_put_peer(skb, peer)))
+				break;
+		}
+		*done = peer->key;
+	}
+	spin_unlock_bh(&peers->lock);
 	return skb->len;
 }
 
-static u64 cma_sum(const unsigned long __percpu *counter)
+static int cma_dump_devices(struct sk_buff *skb, struct netlink_callback *cb)
 {
-	u64 sum = 0;
-	int cpu;
+	struct cma_device_stats *row;
+	void *header;
 
-	for_each_possible_cpu(cpu)
-		sum += READ_ONCE(*per_cpu_ptr(counter, cpu));
-	return sum;
-}
-
-/* One nest: a counter, or with @count above 1 a histogram. */
-static int cma_put_stat(struct sk_buff *skb, int type, u32 key,
-			const unsigned long __percpu *counters, unsigned int count)
-{
-	struct nlattr *nest = nla_nest_start(skb, type);
-	u64 sums[CMA_LATENCY_BUCKETS];
-	unsigned int i;
-
-	for (i = 0; i < count; i++)
-		sums[i] = cma_sum(counters + i);
-	if (!nest || nla_put_u32(skb, RDMA_CM_A_KEY, key) ||
-	    nla_put_64bit(skb, count > 1 ? RDMA_CM_A_BUCKETS : RDMA_CM_A_COUNT,
-			  count * sizeof(*sums), sums, RDMA_CM_A_PAD))
-		return -EMSGSIZE;
-	nla_nest_end(skb, nest);
-	return 0;
+	rcu_read_lock();
+	list_for_each_entry_rcu(row, &cma_net_counters(sock_net(skb->sk))->devices, node) {
+		if (row->serial <= cb->args[0])
+			continue;
+		header = cma_dump_start(skb, cb, RDMA_CM_CMD_STATS_GET);
+		if (!header || !cma_dump_end(skb, header, cma_put_device_stats(skb, row)))
+			break;
+		cb->args[0] = row->serial;
+	}
+	rcu_read_unlock();
+	return skb->len;
 }
 
 static int cma_get_stats(struct sk_buff *request, struct genl_info *info)
 {
-	struct cma_stats __percpu *stats = cma_net_stats(genl_info_net(info));
 	struct sk_buff *skb = genlmsg_new(SZ_4K, GFP_KERNEL);
 	void *header;
-	int i, err;
 
 	if (!skb)
 		return -ENOMEM;
 	header = genlmsg_put_reply(skb, info, &cma_family, 0, RDMA_CM_CMD_STATS_GET);
-	err = header ? 0 : -EMSGSIZE;
-	for (i = 0; i < __RDMA_CM_C_MAX && !err; i++)
-		err = cma_put_stat(skb, RDMA_CM_A_COUNTER, i, &stats->counters[i], 1);
-	for (i = RDMA_CM_R_NONE + 1; i < __RDMA_CM_R_MAX && !err; i++)
-		err = cma_put_stat(skb, RDMA_CM_A_REASON_COUNT, i, &stats->reasons[i], 1);
-	for (i = 0; i < __RDMA_CM_L_MAX && !err; i++)
-		err = cma_put_stat(skb, RDMA_CM_A_HISTOGRAM, i, &stats->latency[i][0],
-				   CMA_LATENCY_BUCKETS);
-	if (err) {
+	if (!header || cma_put_stats(skb, cma_net_stats(genl_info_net(info)))) {
 		nlmsg_free(skb);
-		return err;
+		return -EMSGSIZE;
 	}
 	genlmsg_end(skb, header);
 	return genlmsg_reply(skb, info);
 }
 
+static const struct nla_policy cma_history_policy[] = {
+	[RDMA_CM_A_SEQ] = { .type = NLA_U64 },
+};
+
+#define CMA_POLICY(table)	.policy = (table), .maxattr = ARRAY_SIZE(table) - 1
+
 static const struct genl_ops cma_ops[] = {
 	{ .cmd = RDMA_CM_CMD_ID_GET, .start = cma_dump_ids_start, .dumpit = cma_dump_ids,
 	  .done = cma_dump_ids_done },
-	{ .cmd = RDMA_CM_CMD_FAILURE_GET, .dumpit = cma_dump_failures },
-	{ .cmd = RDMA_CM_CMD_STATS_GET, .doit = cma_get_stats },
+	{ .cmd = RDMA_CM_CMD_FAILURE_GET, .start = cma_dump_history_start,
+	  .dumpit = cma_dump_failures, CMA_POLICY(cma_history_policy) },
+	{ .cmd = RDMA_CM_CMD_STATS_GET, .doit = cma_get_stats, .dumpit = cma_dump_devices },
+	{ .cmd = RDMA_CM_CMD_CLOSED_GET, .start = cma_dump_history_start,
+	  .dumpit = cma_dump_closed, CMA_POLICY(cma_history_policy) },
+	{ .cmd = RDMA_CM_CMD_PEER_GET, .dumpit = cma_dump_peers },
 };
 
 static const struct genl_multicast_group cma_groups[] = {
-	{ .name = RDMA_CM_GENL_MCGRP_MONITOR },
+	[CMA_MCGRP_MONITOR] = { .name = RDMA_CM_GENL_MCGRP_MONITOR },
+	[CMA_MCGRP_HISTORY] = { .name = RDMA_CM_GENL_MCGRP_HISTORY },
 };
 
 struct genl_family cma_family __ro_after_init = {

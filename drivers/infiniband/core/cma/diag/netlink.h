@@ -5,6 +5,11 @@
 
 #include <net/genetlink.h>
 
+enum cma_mcgrp {
+	CMA_MCGRP_MONITOR,
+	CMA_MCGRP_HISTORY,
+};
+
 extern struct genl_family cma_family;
 
 int cma_netlink_init(void);

@@ -28,6 +28,7 @@ void cma_summarize(struct cma_id *id, struct cma_summary *summary)
 {
 	/* Pairs with cma_attach(). */
 	const struct cma_port *port = smp_load_acquire(&id->port);
+	const struct cma_facts *facts;
 
 	*summary = (struct cma_summary){
 		.cookie = id->entry.cookie,
@@ -41,6 +42,11 @@ void cma_summarize(struct cma_id *id, struct cma_summary *summary)
 		cma_name_port(port, summary);
 		cma_name_netdev(cma_id_net(id), cma_link_addr(id)->bound_dev_if, summary->netdev);
 	}
+	rcu_read_lock();
+	facts = rcu_dereference(id->facts);
+	if (facts)
+		summary->facts = data_race(*facts);
+	rcu_read_unlock();
 }
 
 /* With no id, a process's own call has failed, or a request found no listener. */

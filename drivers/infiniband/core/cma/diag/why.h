@@ -23,4 +23,10 @@ struct cma_why {
 	const struct cma_owner *holder;
 };
 
+/* Whether it tells of a process's own calls, and not of the network or of a peer. */
+static inline bool cma_reason_is_private(enum rdma_cm_reason reason)
+{
+	return reason < RDMA_CM_R_NO_ROUTE || reason == RDMA_CM_R_CREDENTIALS_CHANGED;
+}
+
 #endif /* CMA_DIAG_WHY_H */

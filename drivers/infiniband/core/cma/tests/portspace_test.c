@@ -10,6 +10,7 @@
 #include "base/netns.h"
 #include "diag/counters.h"
 #include "diag/history.h"
+#include "diag/peers.h"
 
 #define PORT	7471
 #define LOW	40000
@@ -25,25 +26,26 @@ static void *zalloc(struct kunit *test, size_t size)
 
 static void free_net(void *net)
 {
-	cma_history_free(cma_net_history(net));
-	free_percpu(cma_net_stats(net));
+	cma_peers_free(cma_net_peers(net));
+	cma_histories_free(cma_net_histories(net));
+	cma_counters_free(cma_net_counters(net));
 }
 
-/* Its ephemeral ports are the RANGE from LOW on. */
+/* Its ephemeral ports are the RANGE from LOW on. Its count is 0, so nothing is announced. */
 static struct net *new_net(struct kunit *test)
 {
-	unsigned int slots = max3(cma_net_id, cma_stats_id, cma_history_id) + 1;
+	unsigned int slots = max(max3(cma_net_id, cma_stats_id, cma_history_id), cma_peers_id) + 1;
 	struct net_generic *gen = zalloc(test, struct_size(gen, ptr, slots));
-	struct cma_stats __percpu **stats = zalloc(test, sizeof(*stats));
 	struct net *net = zalloc(test, sizeof(*net));
 
 	gen->ptr[cma_net_id] = zalloc(test, sizeof(struct cma_net));
-	gen->ptr[cma_history_id] = zalloc(test, sizeof(struct cma_history));
-	gen->ptr[cma_stats_id] = stats;
+	gen->ptr[cma_history_id] = zalloc(test, sizeof(struct cma_histories));
+	gen->ptr[cma_peers_id] = zalloc(test, sizeof(struct cma_peers));
+	gen->ptr[cma_stats_id] = zalloc(test, sizeof(struct cma_counters));
 	RCU_INIT_POINTER(net->gen, gen);
-	cma_history_setup(cma_net_history(net));
-	*stats = alloc_percpu(struct cma_stats);
-	KUNIT_ASSERT_TRUE(test, !!*stats);
+	cma_histories_setup(cma_net_histories(net));
+	cma_peers_setup(cma_net_peers(net));
+	KUNIT_ASSERT_EQ(test, cma_counters_setup(cma_net_counters(net)), 0);
 	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, free_net, net), 0);
 	net->ipv4.ip_local_ports.range = (LOW + RANGE - 1) << 16 | LOW;
 	return net;
@@ -203,7 +205,7 @@ static void every_ephemeral_port_is_found(struct kunit *test)
 	}
 	KUNIT_EXPECT_EQ(test, seen, BIT(RANGE) - 1);
 	KUNIT_EXPECT_EQ(test, claim(late, NULL, 0), -EADDRNOTAVAIL);
-	KUNIT_EXPECT_EQ(test, late->last_reason, RDMA_CM_R_PORTS_EXHAUSTED);
+	KUNIT_EXPECT_EQ(test, cma_last_reason(late), RDMA_CM_R_PORTS_EXHAUSTED);
 
 	/* Even the last pick, if nothing else is left. */
 	cma_ps_release(ids[RANGE - 1]);
