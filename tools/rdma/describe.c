@@ -5,7 +5,7 @@
 #include <string.h>
 #include <infiniband/verbs.h>
 
-#include "rdmacm.h"
+#include "reasons.h"
 
 static const char *port_fact(const struct record *rec, int type)
 {
@@ -25,19 +25,12 @@ static const char *value_fact(const struct record *rec, const char *name)
 		return state_name(value);
 	if (!strcmp(name, "wanted"))
 		return qp_type_name(value);
+	if (!strcmp(name, "cause"))
+		return abort_cause(value);
 	if (!strcmp(name, "qpstate"))
 		return value == IBV_QPS_INIT ? "INIT" : value == IBV_QPS_RTR ? "RTR" :
 		       value == IBV_QPS_RTS ? "RTS" : NULL;
 	return value ? format("%u", value) : NULL;
-}
-
-static const char *status_fact(const struct record *rec)
-{
-	int32_t status = record_number(rec, RDMA_CM_A_STATUS);
-
-	if (status < 0)
-		return strerror(-status);
-	return status ? format("code %d", status) : NULL;
 }
 
 static const char *fact(const struct record *rec, const char *name)
@@ -61,7 +54,9 @@ static const char *fact(const struct record *rec, const char *name)
 	if (!strcmp(name, "uid"))
 		return record_text(rec, RDMA_CM_A_UID);
 	if (!strcmp(name, "status"))
-		return status_fact(rec);
+		return status_text(rec);
+	if (!strcmp(name, "limit"))
+		return record_text(rec, RDMA_CM_A_LIMIT);
 	return value_fact(rec, name);
 }
 
@@ -123,12 +118,12 @@ static void add_sentence(struct json_object *obj, const char *key, const char *t
 
 struct json_object *describe(unsigned int number, const struct record *rec)
 {
-	const struct reason *reason = reason_find(number);
+	struct reason reason = reason_for(number, rec);
 	struct json_object *obj = record_json(rec);
 
 	json_add_string(obj, "reason", reason_name(number));
-	add_sentence(obj, "text", reason->text, rec);
-	add_sentence(obj, "check", reason->check, rec);
+	add_sentence(obj, "text", reason.text, rec);
+	add_sentence(obj, "check", reason.check, rec);
 	return obj;
 }
 

@@ -133,7 +133,6 @@ const char *net_event_name(unsigned int event);
 
 /* reasons.c */
 struct reason {
-	const char *name;
 	const char *text;
 	const char *check;
 };
