@@ -6,6 +6,7 @@
 #include <rdma/opa_addr.h>
 
 #include "arrival.h"
+#include "observer.h"
 #include "route.h"
 #include "send.h"
 #include "trace.h"
@@ -149,6 +150,42 @@ void icm_arrival_drop(const struct icm_arrival *in, enum icm_stat why)
 {
 	icm_stat(in->port, why);
 	trace_icm_drop(in->port->dev->ibdev, in->port->num, &in->msg, why);
+}
+
+/* If the message is a request, tells the observer that no listener will see it. */
+void icm_arrival_report(const struct icm_arrival *in, enum ib_cm_refusal_cause cause,
+			enum ib_cm_rej_reason reason)
+{
+	union icm_mad *mad = (union icm_mad *)in->mad;
+	struct ib_cm_refusal refusal = {
+		.cause = cause,
+		.reason = reason,
+		.device = in->port->dev->ibdev,
+		.port = in->port->num,
+		.service_id = cpu_to_be64(in->msg.service_id),
+	};
+
+	if (!icm_is_request(in->msg.type) || icm_is_gone(in->port->dev))
+		return;
+	if (in->msg.type == ICM_REQ)
+		refusal.private_data = IBA_GET_MEM_PTR(CM_REQ_PRIVATE_DATA, &mad->req);
+	else
+		refusal.private_data = IBA_GET_MEM_PTR(CM_SIDR_REQ_PRIVATE_DATA, &mad->sidr_req);
+	if (in->port->is_roce)
+		refusal.sgid_attr = icm_arrival_gid(in);
+	/* It was sent to an address that we do not have. */
+	if (IS_ERR(refusal.sgid_attr))
+		return;
+	icm_tell_refusal(&refusal);
+	if (refusal.sgid_attr)
+		rdma_put_gid_attr(refusal.sgid_attr);
+}
+
+/* Drops a message for lack of room or of a way back, and reports that. */
+void icm_arrival_turn_away(const struct icm_arrival *in, enum ib_cm_refusal_cause cause)
+{
+	icm_arrival_drop(in, cause == IB_CM_REFUSED_FLOOD ? ICM_OVERFLOW : ICM_NO_ROUTE);
+	icm_arrival_report(in, cause, 0);
 }
 
 /* Sends @mad once, to the reply address @attr. */

@@ -3,6 +3,7 @@
 #define ICM_ARRIVAL_H
 
 #include <net/neighbour.h>
+#include <rdma/ib_cm_ext.h>
 
 #include "way.h"
 
@@ -26,5 +27,8 @@ int icm_arrival_reply_address(const struct icm_arrival *in, struct rdma_ah_attr 
 void icm_arrival_answer(const struct icm_arrival *in, const struct rdma_ah_attr *attr,
 			const union icm_mad *mad);
 void icm_arrival_drop(const struct icm_arrival *in, enum icm_stat why);
+void icm_arrival_report(const struct icm_arrival *in, enum ib_cm_refusal_cause cause,
+			enum ib_cm_rej_reason reason);
+void icm_arrival_turn_away(const struct icm_arrival *in, enum ib_cm_refusal_cause cause);
 
 #endif /* ICM_ARRIVAL_H */

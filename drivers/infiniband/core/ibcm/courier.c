@@ -23,8 +23,10 @@ void icm_serve_peer(struct work_struct *work)
 void icm_on_sent(struct ib_mad_agent *agent, struct ib_mad_send_wc *wc)
 {
 	const union icm_mad *mad = wc->send_buf->mad;
+	struct icm_port *port = agent->context;
 	struct icm_id *id = NULL;
 
+	WRITE_ONCE(port->sends_fail, wc->status != IB_WC_SUCCESS);
 	/* A flush is another message's fault, so the timer repeats this one as if it were lost. */
 	if (wc->status != IB_WC_SUCCESS && wc->status != IB_WC_WR_FLUSH_ERR)
 		id = icm_id_find(mad->sender_id);

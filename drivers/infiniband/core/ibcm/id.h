@@ -3,6 +3,7 @@
 #define ICM_ID_H
 
 #include <linux/rhashtable-types.h>
+#include <rdma/ib_cm_ext.h>
 
 #include "proto/machine.h"
 #include "way.h"
@@ -55,6 +56,9 @@ struct icm_id {
 	struct icm_way *alternate;	/* after a migration, the former path */
 	bool has_migrated;		/* since @alternate was loaded */
 	u8 repeats;			/* of the last message */
+	bool is_watched;		/* the observer wants to know if its DREQ goes unanswered */
+	struct ib_cm_tag tag;
+	struct ib_cm_tally tally;
 	ktime_t armed;			/* what @timer is set to, or 0 */
 	struct timer_list timer;
 

@@ -35,6 +35,7 @@ struct icm_port {
 	u32 num;
 	u32 hi_tid;
 	bool is_roce;
+	bool sends_fail;		/* the last one to complete did */
 
 	spinlock_t lock;		/* protects the lists, and their lengths */
 	struct list_head handles;	/* oldest first */

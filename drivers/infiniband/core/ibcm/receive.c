@@ -111,6 +111,9 @@ static bool icm_receive_on(struct icm_id *id, struct icm_arrival *in)
 		step.act.duplicate = false;
 		step.act.event = ICM_NO_EVENT;
 	}
+	if (input == ICM_GOT_REQUEST_AGAIN && step.act.send &&
+	    icm_machine_is(&id->machine, ICM_AWAITING_RTU))
+		WRITE_ONCE(id->tally.unheard, id->tally.unheard + 1);
 	got_rep = step.act.event == IB_CM_REP_RECEIVED;
 	if (got_rep)
 		icm_note_rep(id, &in->mad->rep);
@@ -170,7 +173,7 @@ static void icm_receive_stray(struct icm_arrival *in)
 	if (err == -EAGAIN && !in->has_waited)
 		icm_wait_for_neighbour(in, awaited);
 	else if (err)
-		icm_arrival_drop(in, ICM_NO_ROUTE);
+		icm_arrival_turn_away(in, IB_CM_REFUSED_NO_WAY_BACK);
 	else if (icm_is_request(type))
 		icm_request(in, &reply);
 	else

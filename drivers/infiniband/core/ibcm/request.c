@@ -37,7 +37,7 @@ bool icm_supersede(struct icm_device *dev, const struct icm_sender *sender, u64 
 }
 
 static void icm_request_refuse(const struct icm_arrival *in, const struct rdma_ah_attr *reply,
-			       enum ib_cm_rej_reason reason)
+			       enum ib_cm_refusal_cause cause, enum ib_cm_rej_reason reason)
 {
 	union ib_gid gid, *info = NULL;
 	union icm_mad answer;
@@ -49,6 +49,7 @@ static void icm_request_refuse(const struct icm_arrival *in, const struct rdma_a
 		info = IBA_GET_MEM_PTR(CM_REQ_PRIMARY_REMOTE_PORT_GID, (void *)&in->mad->req);
 	icm_refuse(&in->msg, reason, info, &answer);
 	trace_icm_issue_rej(0, in->msg.sender_id);
+	icm_arrival_report(in, cause, reason);
 	icm_arrival_answer(in, reply, &answer);
 }
 
@@ -152,13 +153,14 @@ void icm_request(struct icm_arrival *in, const struct rdma_ah_attr *reply)
 
 	/* Our old QP may still be sending to that QP, so the peer must ask once more. */
 	if (msg->type == ICM_REQ && icm_supersede(port->dev, &in->sender, msg->guid, msg->qpn)) {
-		icm_request_refuse(in, reply, IB_CM_REJ_STALE_CONN);
+		icm_request_refuse(in, reply, IB_CM_REFUSED_STALE, IB_CM_REJ_STALE_CONN);
 		return;
 	}
 	listener = icm_listener_offer(port->dev, msg->service_id);
 	if (!listener) {
 		icm_trace_no_listener(msg);
-		icm_request_refuse(in, reply, IB_CM_REJ_INVALID_SERVICE_ID);
+		icm_request_refuse(in, reply, IB_CM_REFUSED_NO_LISTENER,
+				   IB_CM_REJ_INVALID_SERVICE_ID);
 		return;
 	}
 
@@ -173,7 +175,7 @@ void icm_request(struct icm_arrival *in, const struct rdma_ah_attr *reply)
 	icm_id_put(listener);
 	/* Without an answer the peer repeats its request, and there may be room by then. */
 	if (ret < 0)
-		icm_arrival_drop(in, ICM_OVERFLOW);
+		icm_arrival_turn_away(in, IB_CM_REFUSED_FLOOD);
 	else
-		icm_request_refuse(in, reply, ret);
+		icm_request_refuse(in, reply, IB_CM_REFUSED_BAD_PATH, ret);
 }

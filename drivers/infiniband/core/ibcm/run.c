@@ -5,6 +5,7 @@
  */
 #include "../cma/compat/kernel.h"
 #include "closed.h"
+#include "observer.h"
 #include "quota.h"
 #include "route.h"
 #include "run.h"
@@ -50,6 +51,8 @@ static int icm_transmit(struct icm_id *id, struct icm_peer *peer, const struct i
 		return 0;
 	}
 	id->repeats = act->is_repeat ? id->repeats + 1 : 0;
+	if (act->is_repeat)
+		WRITE_ONCE(id->tally.repeats, id->tally.repeats + 1);
 	if (id->repeats && id->repeats % 2 == 0 &&
 	    id->way.path.rec_type == SA_PATH_REC_TYPE_ROCE_V2)
 		to.track = ICM_TRACK_DETOUR;
@@ -199,5 +202,6 @@ void icm_run_timer(struct timer_list *timer)
 		id->armed = 0;
 	icm_run_any(id, ICM_TICK, &step);
 	spin_unlock_irq(&id->lock);
+	icm_tell_if_unanswered(id);
 	icm_id_put(id);
 }

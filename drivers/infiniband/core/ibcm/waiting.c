@@ -134,7 +134,7 @@ void icm_wait_for_neighbour(struct icm_arrival *in, struct neighbour *neigh)
 	} else {
 		if (share)
 			icm_quota_uncharge(in->port, share, NULL);
-		icm_arrival_drop(in, ICM_OVERFLOW);
+		icm_arrival_turn_away(in, IB_CM_REFUSED_FLOOD);
 	}
 	neigh_event_send(neigh, NULL);
 	/* It may have answered before we were listed. */
