@@ -6,7 +6,9 @@
 #include "base/owner.h"
 #include "base/proto.h"
 #include "base/sockaddr.h"
+#include "conn/blame.h"
 #include "conn/conn.h"
+#include "conn/dial.h"
 #include "conn/keepalive.h"
 #include "conn/state.h"
 #include "connect.h"
@@ -37,6 +39,16 @@ static int cma_conn_reserve(struct cma_id *id)
 	return 0;
 }
 
+static void cma_explain_dial(struct cma_id *id, int err)
+{
+	struct cma_why why = { .status = err, .value = cma_step_ms(id) };
+
+	why.reason = id->proto->connect_reason ? id->proto->connect_reason(err) :
+						 RDMA_CM_R_TRANSPORT_ERROR;
+	cma_blame(id, &why);
+	cma_record(NULL, id, &why);
+}
+
 /* One try. Returns 0 or an error, and sets @again if another try is worth it. */
 static int cma_dial(struct cma_id *id, const struct cma_offer *offer, bool *again)
 {
@@ -59,9 +71,7 @@ static int cma_dial(struct cma_id *id, const struct cma_offer *offer, bool *agai
 		*again = may_move && (err == -EADDRINUSE || err == -EADDRNOTAVAIL) &&
 			 cma_claim_review(id);
 		if (!*again)
-			cma_explain(id, proto->connect_reason ? proto->connect_reason(err) :
-								RDMA_CM_R_TRANSPORT_ERROR,
-				    err, .value = cma_step_ms(id));
+			cma_explain_dial(id, err);
 	}
 	cma_conn_undial(conn, id);
 	return err;
@@ -99,12 +109,14 @@ static int cma_connect_start(struct cma_id *id, const struct rdma_conn_param *pa
 	cma_offer_fill(&offer, id, param, ece);
 	cma_step_begin(id);
 	set_bit(CMA_F_DIALING, &id->flags);
-	do {
+	err = cma_dial_begin(id, param, ece);
+	for (again = !err; again;) {
 		again = moves++ < CMA_MAX_MOVES;
 		err = cma_dial(id, &offer, &again);
-	} while (again);
+	}
 	if (err) {
 		clear_bit(CMA_F_DIALING, &id->flags);
+		cma_dial_end(id->conn);
 		cma_watch_stop(&id->conn->watch);
 		return err;
 	}
@@ -113,7 +125,8 @@ static int cma_connect_start(struct cma_id *id, const struct rdma_conn_param *pa
 	if (id->connect_timeout)
 		cma_deadline_set(&id->conn->deadline, id, CMA_W_CONN,
 				 id->connect_timeout - min(cma_step_ms(id), id->connect_timeout));
-	cma_count(cma_id_net(id), RDMA_CM_C_CONNECTS);
+	id->conn->facts.path_mtu = cma_path_mtu(id->pub.route.path_rec);
+	cma_count_port(cma_id_net(id), id->port, RDMA_CM_C_CONNECTS);
 	cma_conn_apply(id, CMA_CONN_IN_DIAL);
 	cma_apply(id, CMA_IN_CONNECT);
 	return 0;

@@ -15,6 +15,7 @@
 #include "diag/counters.h"
 #include "diag/explain.h"
 #include "diag/trace.h"
+#include "ending.h"
 #include "group.h"
 #include "listen/table.h"
 #include "state.h"
@@ -42,6 +43,9 @@ static bool cma_id_kill(struct cma_id *id)
 	mutex_lock(&id->lock);
 	if (id->state == CMA_ID_CONNECTION && id->conn->state == CMA_CONN_REQUESTED)
 		cma_explain_by_default(id, RDMA_CM_R_LOCAL_REJECT, -ECONNREFUSED);
+	else if (cma_id_is_connected(id))
+		cma_end_with_id(id, id->owner.pid && (current->flags & PF_EXITING) ?
+				    RDMA_CM_E_EXIT : RDMA_CM_E_DESTROY);
 	cma_id_cancel(id);
 	cma_apply(id, CMA_IN_DESTROY);
 	mutex_unlock(&id->lock);

@@ -7,6 +7,7 @@
 #include "conn/state.h"
 #include "diag/trace.h"
 #include "disconnect.h"
+#include "ending.h"
 #include "info.h"
 #include "qp.h"
 #include "state.h"
@@ -19,7 +20,12 @@ int cma_disconnect(struct cma_id *id)
 	lockdep_assert_held(&id->lock);
 
 	trace_cm_disconnect(id);
-	if (cma_conn_state_is_up(conn->state) && !conn->proto->is_datagram && cma_is_live(id)) {
+	/* The lower layer may be connected a moment before we hear so. */
+	if (!cma_conn_state_is_over(conn->state) && !conn->proto->is_datagram &&
+	    !cma_conn_has_heard(conn, CMA_NEWS_END) &&
+	    (cma_conn_state_is_up(conn->state) || cma_conn_has_heard(conn, CMA_NEWS_ESTABLISHED)))
+		cma_end_begin(id, RDMA_CM_E_DISCONNECT);
+	if (cma_id_is_connected(id)) {
 		cma_conn_apply(id, CMA_CONN_IN_DISCONNECT);
 		if (id->connect_timeout && !conn->deadline.when)
 			cma_deadline_set(&conn->deadline, id, CMA_W_CONN, id->connect_timeout);

@@ -10,6 +10,7 @@
  * taken the work stays pending, and the lock's holder runs it as it lets go.
  */
 #include "base/id.h"
+#include "cut.h"
 #include "deliver.h"
 #include "event.h"
 #include "listen/listener.h"
@@ -61,7 +62,14 @@ static void cma_run(struct cma_id *id, enum cma_work work, bool may_block)
 	case CMA_W_PEER_SILENT:
 		cma_peer_lost(id, RDMA_CM_R_PEER_SILENT);
 		break;
-	default:
+	case CMA_W_PEER_RESTARTED:
+		cma_peer_lost(id, RDMA_CM_R_PEER_RESTARTED);
+		break;
+	case CMA_W_ADDR_REMOVED:
+		cma_addr_removed(id);
+		break;
+	case CMA_W_KILL:
+		cma_kill(id);
 		break;
 	}
 }

@@ -8,7 +8,6 @@
 #include "base/id.h"
 #include "base/netns.h"
 #include "base/workqueue.h"
-#include "bond.h"
 #include "configfs.h"
 #include "diag/counters.h"
 #include "diag/history.h"
@@ -17,6 +16,8 @@
 #include "diag/peers.h"
 #include "hotplug.h"
 #include "link/sa.h"
+#include "netwatch.h"
+#include "proto/ib/engine.h"
 
 /* Each part may use those before it, until its own exit has returned. */
 static const struct {
@@ -34,7 +35,8 @@ static const struct {
 	{ cma_monitor_init, cma_monitor_exit },
 	{ cma_neigh_init, cma_neigh_exit },
 	{ cma_sa_init, cma_sa_exit },
-	{ cma_bond_init, cma_bond_exit },
+	{ cma_netwatch_init, cma_netwatch_exit },
+	{ cma_engine_init, cma_engine_exit },
 	{ cma_device_init, cma_device_exit },
 	{ cma_configfs_init, cma_configfs_exit },
 };

@@ -1,18 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Turning a connection's news, and its deadline, into events for the client. */
-#include "addr/neigh.h"
+/* Turning a connection's news into events for the client. */
 #include "addr/qkey.h"
-#include "base/deadline.h"
 #include "base/id.h"
 #include "base/proto.h"
+#include "conn/blame.h"
 #include "conn/conn.h"
 #include "conn/state.h"
+#include "cut.h"
 #include "deliver.h"
 #include "diag/counters.h"
 #include "diag/explain.h"
 #include "disconnect.h"
+#include "ending.h"
 #include "news.h"
 #include "qp.h"
+#include "redial.h"
 #include "state.h"
 
 static enum cma_conn_input cma_news_input(const struct cma_conn *conn, enum rdma_cm_event_type type)
@@ -51,6 +53,7 @@ static void cma_take_response(struct cma_id *id, struct rdma_cm_event *event)
 {
 	struct cma_conn *conn = id->conn;
 
+	WRITE_ONCE(conn->facts.peer_qpn, event->param.conn.qp_num);
 	conn->proto->delay(conn);
 	if (!id->pub.qp)
 		return;
@@ -87,6 +90,27 @@ static void cma_take_datagram(struct cma_id *id, const struct cma_news *news,
 		event->event = RDMA_CM_EVENT_ADDR_ERROR;
 }
 
+static void cma_explain_news(struct cma_id *id, const struct cma_news *news)
+{
+	bool ends = news->type != RDMA_CM_EVENT_ESTABLISHED && cma_id_is_connected(id);
+	struct cma_why why;
+
+	if (!ends && !news->reason)
+		return;
+	why = (struct cma_why){ .reason = news->reason, .status = news->status };
+	if (why.reason == RDMA_CM_R_PEER_TIMEOUT) {
+		why.value = cma_step_ms(id);
+	} else if (why.reason == RDMA_CM_R_MTU_MISMATCH) {
+		why.value = id->conn->facts.path_mtu;
+		why.limit = max(ib_mtu_enum_to_int(news->mtu), 0);
+	}
+	cma_blame(id, &why);
+	if (ends)
+		cma_end_by_news(id, news, &why);
+	else
+		cma_record(NULL, id, &why);
+}
+
 /* Returns false for news that no longer fits the connection's state. */
 static bool cma_take_news(struct cma_id *id, const struct cma_news *news,
 			  struct rdma_cm_event *event)
@@ -103,9 +127,7 @@ static bool cma_take_news(struct cma_id *id, const struct cma_news *news,
 		cma_take_datagram(id, news, event);
 	else if (news->type == RDMA_CM_EVENT_REJECTED && !conn->proto->driver_connects)
 		cma_qp_error(id);
-	if (news->reason)
-		cma_explain(id, news->reason, news->status,
-			    .value = news->reason == RDMA_CM_R_PEER_TIMEOUT ? cma_step_ms(id) : 0);
+	cma_explain_news(id, news);
 	cma_conn_apply(id, cma_news_input(conn, event->event));
 
 	if (conn->close_when_up && conn->state == CMA_CONN_ESTABLISHED)
@@ -113,55 +135,19 @@ static bool cma_take_news(struct cma_id *id, const struct cma_news *news,
 	return true;
 }
 
-static void cma_tell_news(struct cma_id *id, const struct cma_news *news)
+static void cma_tell_news(struct cma_id *id, const struct cma_news *news, bool may_redial)
 {
 	struct rdma_cm_event event = {};
 	bool fits;
 
 	mutex_lock(&id->lock);
-	fits = cma_take_news(id, news, &event);
+	fits = !(may_redial && cma_redial_later(id, news)) && cma_take_news(id, news, &event);
 	mutex_unlock(&id->lock);
 	if (!fits)
 		return;
 	cma_report(id, &event);
 	if (id->proto->is_datagram)
 		rdma_destroy_ah_attr(&event.param.ud.ah_attr);
-}
-
-/* Ends the connection from our side, with @input. What the transport says later is dropped. */
-static bool cma_give_up(struct cma_id *id, enum cma_conn_input input, enum rdma_cm_reason reason,
-			u32 waited_ms)
-{
-	struct cma_conn *conn = id->conn;
-
-	if (cma_conn_next_state(conn->state, input) < 0)
-		return false;
-	cma_explain(id, reason, -ETIMEDOUT, .value = waited_ms);
-	cma_conn_apply(id, input);
-	if (input == CMA_CONN_IN_CUT && conn->proto->abort)
-		conn->proto->abort(conn);
-	/* A release speaks to the peer, and rxe never recovers from sending on a dead link. */
-	if (reason != RDMA_CM_R_LINK_DOWN)
-		cma_conn_abandon(conn, id);
-	return true;
-}
-
-static void cma_check_deadline(struct cma_id *id)
-{
-	struct cma_conn *conn = id->conn;
-	bool cut = false, expired = false;
-
-	mutex_lock(&id->lock);
-	if (cma_deadline_passed(&conn->deadline)) {
-		cut = cma_give_up(id, CMA_CONN_IN_CUT, RDMA_CM_R_DISCONNECT_TIMEOUT,
-				  id->connect_timeout);
-		expired = cma_give_up(id, CMA_CONN_IN_EXPIRE, RDMA_CM_R_PEER_TIMEOUT,
-				      id->connect_timeout);
-	}
-	mutex_unlock(&id->lock);
-	if (cut || expired)
-		cma_report_status(id, cut ? RDMA_CM_EVENT_DISCONNECTED : RDMA_CM_EVENT_UNREACHABLE,
-				  -ETIMEDOUT);
 }
 
 /* News comes before the deadline, so an answer that has arrived always counts. */
@@ -172,33 +158,12 @@ void cma_conn_progress(struct cma_id *id)
 	lockdep_assert_held(&id->handler_lock);
 
 	while (cma_is_live(id) && (news = cma_conn_next_news(id->conn, id)))
-		cma_tell_news(id, news);
+		cma_tell_news(id, news, true);
+	if (cma_is_live(id) && id->conn->dial) {
+		news = cma_redial_if_due(id);
+		if (news)
+			cma_tell_news(id, news, false);
+	}
 	if (cma_is_live(id) && READ_ONCE(id->conn->deadline.when))
 		cma_check_deadline(id);
-}
-
-/* Keepalive has found the link down, or the peer silent. */
-void cma_peer_lost(struct cma_id *id, enum rdma_cm_reason reason)
-{
-	bool lost;
-
-	mutex_lock(&id->lock);
-	lost = id->conn->watch.running && cma_give_up(id, CMA_CONN_IN_CUT, reason, id->keepalive);
-	mutex_unlock(&id->lock);
-	if (lost)
-		cma_report_status(id, RDMA_CM_EVENT_DISCONNECTED, -ETIMEDOUT);
-}
-
-/* The watch ends with the connection, so no such event follows a final one. */
-void cma_neigh_changed(struct cma_id *id)
-{
-	bool matters;
-
-	mutex_lock(&id->lock);
-	matters = cma_neigh_is_watched(id);
-	mutex_unlock(&id->lock);
-	if (!matters)
-		return;
-	cma_explain(id, RDMA_CM_R_NEIGH_CHANGED, -ETIMEDOUT);
-	cma_report_status(id, RDMA_CM_EVENT_UNREACHABLE, -ETIMEDOUT);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Turning a connection's news, and its deadline, into events for the client. */
+/* Turning a connection's news into events for the client. */
 #ifndef CMA_NEWS_H
 #define CMA_NEWS_H
 
@@ -9,7 +9,5 @@
 void cma_news_to_event(const struct cma_conn *conn, const struct cma_news *news,
 		       struct rdma_cm_event *event);
 void cma_conn_progress(struct cma_id *id);
-void cma_peer_lost(struct cma_id *id, enum rdma_cm_reason reason);
-void cma_neigh_changed(struct cma_id *id);
 
 #endif /* CMA_NEWS_H */

@@ -232,13 +232,11 @@ static int cma_retime_keepalive(struct cma_id *id, u32 time_ms)
 
 	if (id->state != CMA_ID_CONNECTION || cma_conn_state_is_over(conn->state))
 		return 0;
-	if (!time_ms) {
+	if (!time_ms)
 		cma_watch_stop(&conn->watch);
-		return 0;
-	}
 	err = cma_watch_prepare(&conn->watch, id, time_ms);
 	if (!err && cma_conn_state_is_up(conn->state))
-		cma_watch_run(&conn->watch, false);
+		cma_conn_keep_alive(id, false);
 	return err;
 }
 

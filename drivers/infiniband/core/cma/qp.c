@@ -4,6 +4,7 @@
 #include "base/id.h"
 #include "base/link.h"
 #include "base/proto.h"
+#include "diag/ending.h"
 #include "diag/explain.h"
 #include "diag/trace.h"
 #include "info.h"
@@ -90,6 +91,19 @@ static int cma_qp_walk(struct cma_id *id, struct ib_qp *qp, enum ib_qp_state las
 int cma_qp_advance(struct cma_id *id, enum ib_qp_state last, const struct rdma_conn_param *param)
 {
 	return id->pub.qp ? cma_qp_walk(id, id->pub.qp, last, param) : 0;
+}
+
+/* An enum ib_qp_state, or CMA_QP_UNSEEN. A driver that connects also owns the QP's state. */
+u8 cma_qp_state(struct cma_id *id)
+{
+	struct ib_qp_init_attr init;
+	struct ib_qp_attr attr;
+
+	lockdep_assert_held(&id->lock);
+	if (!id->pub.qp || id->proto->driver_connects ||
+	    ib_query_qp(id->pub.qp, &attr, IB_QP_STATE, &init))
+		return CMA_QP_UNSEEN;
+	return attr.qp_state;
 }
 
 int cma_qp_error(struct cma_id *id)

@@ -6,6 +6,7 @@
 #include "base/id.h"
 
 int cma_qp_advance(struct cma_id *id, enum ib_qp_state last, const struct rdma_conn_param *param);
+u8 cma_qp_state(struct cma_id *id);
 int cma_qp_error(struct cma_id *id);
 
 #endif /* CMA_QP_H */

@@ -3,10 +3,14 @@
 #include "addr/neigh.h"
 #include "base/deadline.h"
 #include "base/id.h"
+#include "base/link.h"
+#include "conn/blame.h"
 #include "conn/conn.h"
+#include "conn/dial.h"
 #include "conn/keepalive.h"
 #include "conn/state.h"
 #include "diag/counters.h"
+#include "diag/ending.h"
 #include "diag/explain.h"
 #include "diag/monitor.h"
 #include "state.h"
@@ -101,18 +105,48 @@ void cma_apply(struct cma_id *id, enum cma_input input)
 void cma_conn_quiesce(struct cma_id *id)
 {
 	clear_bit(CMA_F_DIALING, &id->flags);
+	cma_conn_tally(id, NULL);
+	cma_dial_end(id->conn);
 	cma_neigh_unwatch(id);
 	cma_deadline_clear(&id->conn->deadline);
 	cma_watch_stop(&id->conn->watch);
+}
+
+/* Starts or stops the keepalive of an established connection, as its watch was prepared. */
+void cma_conn_keep_alive(struct cma_id *id, bool heard)
+{
+	struct cma_conn *conn = id->conn;
+	bool on = conn->watch.keeper;
+
+	lockdep_assert_held(&id->lock);
+	cma_watch_run(&conn->watch, conn->facts.established, heard);
+	if (conn->proto->keep_alive && cma_conn_lower(conn, id))
+		conn->proto->keep_alive(conn, cma_id_net(id), cma_link_addr(id)->bound_dev_if,
+					on ? conn->watch.time_ms : 0);
+	if (on && conn->addr_removed)
+		cma_post(id, CMA_W_ADDR_REMOVED);
+}
+
+/* The peer has answered our request, or our accept. */
+static void cma_conn_answered(struct cma_id *id)
+{
+	struct cma_conn *conn = id->conn;
+	s64 ns = local_clock() - id->started;
+
+	WRITE_ONCE(conn->facts.response_us, clamp_t(s64, div_s64(ns, NSEC_PER_USEC), 1, U32_MAX));
+	cma_deadline_clear(&conn->deadline);
+	cma_dial_end(conn);
 }
 
 static void cma_conn_established(struct cma_id *id)
 {
 	struct cma_conn *conn = id->conn;
 
-	cma_deadline_clear(&conn->deadline);
-	cma_watch_run(&conn->watch, true);
-	cma_count(cma_id_net(id), RDMA_CM_C_ESTABLISHED);
+	WRITE_ONCE(conn->facts.established, ktime_get());
+	if (conn->watch.keeper)
+		cma_conn_keep_alive(id, true);
+	cma_note_established(id);
+	cma_conn_tally(id, NULL);
 	if (conn->active) {
 		clear_bit(CMA_F_DIALING, &id->flags);
 		cma_count_latency(id, RDMA_CM_L_CONNECT);
@@ -129,15 +163,18 @@ bool cma_conn_apply(struct cma_id *id, enum cma_conn_input input)
 
 	if (next < 0 || next == conn->state)
 		return false;
+	if (conn->state == CMA_CONN_NEW)
+		rcu_assign_pointer(id->facts, &conn->facts);
+	if ((conn->state == CMA_CONN_DIALING || conn->state == CMA_CONN_ACCEPTED) &&
+	    !cma_conn_state_is_over(next))
+		cma_conn_answered(id);
 	conn->state = next;
-	if (next == CMA_CONN_REPLIED)
-		cma_deadline_clear(&conn->deadline);
-	else if (next == CMA_CONN_ESTABLISHED)
+	if (next == CMA_CONN_ESTABLISHED)
 		cma_conn_established(id);
 	else if (cma_conn_state_is_over(next))
 		cma_conn_quiesce(id);
 	if (next == CMA_CONN_CLOSED || next == CMA_CONN_TIMEWAIT || next == CMA_CONN_CUT)
-		cma_count(cma_id_net(id), RDMA_CM_C_DISCONNECTED);
+		cma_count_port(cma_id_net(id), id->port, RDMA_CM_C_DISCONNECTED);
 	cma_show_state(id, cma_public_state(id));
 	return true;
 }

@@ -35,6 +35,7 @@ int cma_explain_state(struct cma_id *id, int err);
 int cma_check(struct cma_id *id, enum cma_input input);
 void cma_apply(struct cma_id *id, enum cma_input input);
 void cma_conn_quiesce(struct cma_id *id);
+void cma_conn_keep_alive(struct cma_id *id, bool heard);
 bool cma_conn_apply(struct cma_id *id, enum cma_conn_input input);
 
 #endif /* CMA_STATE_H */

@@ -76,6 +76,18 @@ int cma_user_explain(struct rdma_cm_id *cm_id, enum rdma_cm_reason reason, int s
 }
 EXPORT_SYMBOL_GPL(cma_user_explain);
 
+/* If the id is a request that is about to go unanswered, this is why: the user did not reject. */
+void cma_user_excuse(struct rdma_cm_id *cm_id, enum rdma_cm_reason reason, int status)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+
+	mutex_lock(&id->lock);
+	if (id->state == CMA_ID_CONNECTION && id->conn->state == CMA_CONN_REQUESTED)
+		cma_explain_by_default(id, reason, status);
+	mutex_unlock(&id->lock);
+}
+EXPORT_SYMBOL_GPL(cma_user_excuse);
+
 /* Counts an unread event against the id's owner. Returns the account to give it back to. */
 struct cma_account *cma_user_charge_event(struct rdma_cm_id *cm_id)
 {

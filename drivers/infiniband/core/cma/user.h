@@ -19,6 +19,7 @@ void cma_user_adopt(struct rdma_cm_id *cm_id, struct cma_user_counts *counts);
 void cma_user_end(struct rdma_cm_id *cm_id);
 void cma_user_made_room(struct rdma_cm_id *cm_id);
 int cma_user_explain(struct rdma_cm_id *cm_id, enum rdma_cm_reason reason, int status, u32 value);
+void cma_user_excuse(struct rdma_cm_id *cm_id, enum rdma_cm_reason reason, int status);
 struct cma_account *cma_user_charge_event(struct rdma_cm_id *cm_id);
 void cma_user_uncharge_event(struct cma_account *account);
 bool cma_user_has_too_many_events(struct rdma_cm_id *cm_id);

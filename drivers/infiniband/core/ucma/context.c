@@ -152,6 +152,8 @@ void ucma_context_made_room(struct ucma_context *ctx)
 static void ucma_context_drop_id(struct ucma_context *ctx)
 {
 	mutex_lock(&ctx->lock);
+	if (ctx->cm_id && ctx->file && READ_ONCE(ctx->file->refused))
+		cma_user_excuse(ctx->cm_id, RDMA_CM_R_CREDENTIALS_CHANGED, -EACCES);
 	if (ctx->cm_id)
 		rdma_destroy_id(ctx->cm_id);
 	ctx->cm_id = NULL;

@@ -116,8 +116,10 @@ ssize_t ucma_write(struct file *filp, const char __user *buf, size_t len, loff_t
 	int err;
 
 	/* A write can be passed off on a privileged program as its output. */
-	if (!ib_safe_file_access(filp))
-		return -EACCES;
+	if (!ib_safe_file_access(filp)) {
+		WRITE_ONCE(((struct ucma_file *)filp->private_data)->refused, true);
+		return cma_user_explain(NULL, RDMA_CM_R_CREDENTIALS_CHANGED, -EACCES, 0);
+	}
 	if (len < sizeof(header))
 		return -EINVAL;
 	if (get_user(raw, (const u64 __user *)buf))

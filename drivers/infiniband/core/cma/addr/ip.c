@@ -10,6 +10,7 @@
 #include "addr/ip.h"
 #include "addr/neigh.h"
 #include "addr/netdev.h"
+#include "base/link.h"
 #include "base/sockaddr.h"
 #include "compat/kernel.h"
 
@@ -19,6 +20,28 @@ struct cma_hop {
 	bool local;
 	bool gateway;
 };
+
+/* Whether an id with a device speaks from an IP address of a netdev. That is then in @ip. */
+bool cma_id_local_ip(struct cma_id *id, union cma_addr *ip)
+{
+	cma_addr_to_ip(cma_src(id), ip);
+	return !cma_test(id, CMA_F_LOOPBACK) && cma_link_addr(id)->bound_dev_if &&
+	       (!cma_addr_is_ib(cma_src(id)) || id->port->link->needs_netdev);
+}
+
+/* Whether the netdev @ifindex is there, and @ip is an address that it can send from. */
+bool cma_ip_is_local(struct net *net, int ifindex, const union cma_addr *ip)
+{
+	struct net_device *ndev;
+	bool local;
+
+	rcu_read_lock();
+	ndev = dev_get_by_index_rcu(net, ifindex);
+	local = ndev && (cma_netdev_has_addr(ndev, ip) ||
+			 (!cma_addr_needs_scope(ip) && cma_netdev_with_addr(net, ip)));
+	rcu_read_unlock();
+	return local;
+}
 
 static int cma_hop_ipv4(struct net *net, union cma_addr *src, const union cma_addr *dst, int oif,
 			struct cma_hop *hop)

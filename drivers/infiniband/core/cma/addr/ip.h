@@ -5,6 +5,7 @@
 
 #include <net/neighbour.h>
 
+#include "base/id.h"
 #include "base/sockaddr.h"
 
 struct cma_ip_route {
@@ -15,6 +16,8 @@ struct cma_ip_route {
 	struct in6_addr next_hop;	/* set with -ENODATA */
 };
 
+bool cma_id_local_ip(struct cma_id *id, union cma_addr *ip);
+bool cma_ip_is_local(struct net *net, int ifindex, const union cma_addr *ip);
 int cma_ip_lookup(struct cma_ip_route *route);
 struct neighbour *cma_ip_next_hop(struct net *net, const union cma_addr *src,
 				  const union cma_addr *dst, int oif);

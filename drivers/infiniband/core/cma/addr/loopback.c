@@ -13,7 +13,6 @@
 #include "base/port.h"
 #include "base/proto.h"
 #include "base/sockaddr.h"
-#include "diag/explain.h"
 
 static bool cma_match_loopback(struct cma_id *id, sa_family_t family, bool active,
 			       struct cma_source *source)
@@ -34,15 +33,24 @@ static int cma_source_for_loopback(struct cma_id *id, sa_family_t family, struct
 {
 	sa_family_t first = family == AF_INET6 ? AF_INET6 : AF_INET;
 	sa_family_t second = first == AF_INET ? AF_INET6 : AF_INET;
-	bool found;
+	bool found, hidden = false, seen = false;
+	struct cma_port *port;
 
 	cma_source_reset(id, source);
 	rcu_read_lock();
 	found = cma_match_loopback(id, first, true, source) ||
 		cma_match_loopback(id, second, true, source) ||
 		cma_match_loopback(id, first, false, source);
+	if (!found) {
+		cma_for_each_port(port) {
+			if (rdma_dev_access_netns(port->device, cma_id_net(id)))
+				seen = true;
+			else
+				hidden = true;
+		}
+	}
 	rcu_read_unlock();
-	return found ? 0 : cma_explain(id, RDMA_CM_R_NO_RDMA_DEVICE, -ENODEV);
+	return found ? 0 : cma_explain_no_device(id, NULL, 0, hidden && !seen);
 }
 
 /* Address resolution for such a destination. It has its answer at once. */

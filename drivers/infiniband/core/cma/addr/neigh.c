@@ -24,6 +24,7 @@ static struct cma_neigh_bucket {
 	spinlock_t lock;	/* protects the lists, and their hops' waiters; taken in softirqs */
 	struct hlist_head hops;
 	struct hlist_head watchers;
+	unsigned long asked;	/* see cma_neigh_may_ask() */
 } cma_neigh_table[CMA_NEIGH_BUCKETS];
 
 /* It lives as long as it has waiters, whose ids keep @net and @account. */
@@ -163,6 +164,23 @@ int cma_neigh_wait(struct cma_neigh_waiter *waiter, struct cma_id *id, int ifind
 	spin_unlock_bh(&bucket->lock);
 	kfree(fresh);
 	return 0;
+}
+
+/* Limits our broadcasts for one neighbour to two a second, however many ids want them. */
+bool cma_neigh_may_ask(const struct neighbour *neigh)
+{
+	struct cma_neigh_bucket *bucket;
+	struct in6_addr addr;
+	bool may;
+
+	cma_neigh_key(neigh, &addr);
+	bucket = cma_neigh_bucket(dev_net(neigh->dev), neigh->dev->ifindex, &addr);
+	spin_lock_bh(&bucket->lock);
+	may = jiffies - bucket->asked >= msecs_to_jiffies(CMA_ASK_INTERVAL_MS);
+	if (may)
+		bucket->asked = jiffies;
+	spin_unlock_bh(&bucket->lock);
+	return may;
 }
 
 static const struct in6_addr *cma_watched_addr(struct cma_id *id)

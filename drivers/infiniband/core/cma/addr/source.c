@@ -59,21 +59,36 @@ static int cma_explain_restricted(struct cma_id *id, const union cma_addr *ip, i
 			.other = name);
 }
 
+/* The id has no device for @ip on @ifindex, or with no @ip none at all. */
+int cma_explain_no_device(struct cma_id *id, const union cma_addr *ip, int ifindex, bool hidden)
+{
+	if (hidden)
+		return cma_explain(id, RDMA_CM_R_DEVICE_HIDDEN, -ENODEV, .src = ip,
+				   .ifindex = ifindex);
+	return cma_explain(id, RDMA_CM_R_NO_RDMA_DEVICE, -ENODEV, .src = ip, .ifindex = ifindex,
+			   .value = !net_eq(cma_id_net(id), &init_net));
+}
+
 /* No port has @ip: the id is limited to another, a GID is missing, or there is no device. */
 static int cma_explain_no_port(struct cma_id *id, struct net_device *ndev, const union cma_addr *ip)
 {
 	struct cma_port *port, *under = NULL;
+	bool hidden = false;
 
 	cma_for_each_port(port) {
-		if (!rdma_dev_access_netns(port->device, cma_id_net(id)))
+		if (!rdma_dev_access_netns(port->device, cma_id_net(id))) {
+			hidden |= cma_port_under(port, ndev) || cma_port_has_ip(port, ndev, ip);
 			continue;
+		}
 		if (!cma_may_use(id, port) && cma_port_has_ip(port, ndev, ip))
 			return cma_explain_restricted(id, ip, ndev->ifindex);
 		if (!under && port->link->match_gid && cma_port_under(port, ndev))
 			under = port;
 	}
-	return cma_explain(id, under ? RDMA_CM_R_NO_GID : RDMA_CM_R_NO_RDMA_DEVICE, -ENODEV,
-			.src = ip, .ifindex = ndev->ifindex, .port = under);
+	if (!under)
+		return cma_explain_no_device(id, ip, ndev->ifindex, hidden);
+	return cma_explain(id, RDMA_CM_R_NO_GID, -ENODEV, .src = ip, .ifindex = ndev->ifindex,
+			   .port = under);
 }
 
 static bool cma_match_ip(struct cma_id *id, struct net_device *ndev, const union cma_addr *ip,

@@ -4,11 +4,21 @@
 #define CMA_BASE_FACTS_H
 
 #include <linux/ktime.h>
+#include <linux/slab.h>
+
+#include "base/owner.h"
+
+/* Whoever has asked for connections to be killed. @who holds only its pid. */
+struct cma_killer {
+	refcount_t refs;
+	struct cma_owner who;
+};
 
 /* What is not known is 0. */
 struct cma_facts {
 	ktime_t established;
 	ktime_t event_at;
+	struct cma_killer *killer;	/* held; set once */
 	u32 peer_qpn;
 	u32 repeats;
 	u32 response_us;	/* from our request or accept to the peer's answer */
@@ -16,5 +26,13 @@ struct cma_facts {
 	u16 port_mtu;		/* bytes, if that is less */
 	u8 event;		/* enum rdma_cm_net_event, the last one */
 };
+
+static inline void cma_killer_put(struct cma_killer *killer)
+{
+	if (killer && refcount_dec_and_test(&killer->refs)) {
+		put_pid(killer->who.pid);
+		kfree(killer);
+	}
+}
 
 #endif /* CMA_BASE_FACTS_H */

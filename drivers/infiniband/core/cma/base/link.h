@@ -29,6 +29,10 @@ struct cma_arrival {
  * @reach_gid: for links that need no IP route to a GID: if @port leads to @dgid,
  *	describe our end in @addr; under RCU
  * @is_up: whether @port can carry the traffic of the netdev @ifindex; under no id's lock
+ * @lost_source: optional, for a link on which a connection dies with its local address:
+ *	whether the id's has gone, even if it is back by now
+ * @max_mtu: optional; the largest path MTU that @ndev takes, in any context
+ * @follow: optional; the id's next hop has the new link address @lladdr, so mend its path
  * @request_netdev: the netdev that a request came by, held, or NULL; for protocols
  *	that do not say; under no id's lock
  * @resolve_route: returns 0 with the route set, or -EINPROGRESS having begun a lookup
@@ -56,6 +60,9 @@ struct cma_link_ops {
 	bool (*reach_gid)(struct cma_port *port, const union ib_gid *dgid, u16 pkey,
 			  struct rdma_dev_addr *addr);
 	bool (*is_up)(const struct cma_port *port, struct net *net, int ifindex);
+	bool (*lost_source)(struct cma_id *id);
+	enum ib_mtu (*max_mtu)(const struct net_device *ndev);
+	void (*follow)(struct cma_id *id, const u8 *lladdr);
 	struct net_device *(*request_netdev)(const struct cma_arrival *at);
 	int (*resolve_route)(struct cma_id *id, unsigned long timeout_ms);
 	int (*resolve_service)(struct cma_id *id, const struct rdma_ucm_ib_service *service);

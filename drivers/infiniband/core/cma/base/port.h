@@ -24,6 +24,9 @@ struct cma_port {
 	enum ib_gid_type gid_type;
 	u8 tos;
 
+	void *proto_data;		/* the protocol's own */
+	ktime_t event_at;
+	u8 event;			/* enum rdma_cm_net_event, the last one */
 	atomic_t probes;		/* keepalive's messages in the MAD layer */
 	spinlock_t lock;		/* protects @ids */
 	struct list_head ids;
@@ -34,6 +37,7 @@ struct cma_device {
 	refcount_t refs;		/* removal waits for them all */
 	struct completion released;
 	bool leaving;			/* removal has begun, so nothing new may use it */
+	struct ib_event_handler events;
 	u32 nr_ports;
 	struct cma_port ports[];
 };
@@ -68,6 +72,12 @@ static inline struct net_device *cma_port_netdev(const struct cma_port *port)
 static inline bool cma_port_is_leaving(const struct cma_port *port)
 {
 	return READ_ONCE(port->owner->leaving);
+}
+
+/* True earlier than that: other clients of ib_core hear of a removal before we do. */
+static inline bool cma_port_is_doomed(const struct cma_port *port)
+{
+	return cma_port_is_leaving(port) || mutex_is_locked(&port->device->unregistration_lock);
 }
 
 void cma_device_put(struct cma_device *dev);

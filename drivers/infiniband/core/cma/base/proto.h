@@ -88,6 +88,9 @@ enum cma_echo {
  * @consumer_reject: the status of a reject that carries the client's data
  * @room: optional, for a protocol that shares port numbers with the host's sockets;
  *	whether an id with these ends could use @ps_port as its own
+ * @port_start: optional; set port->proto_data up, before the port is used
+ * @port_stop: undo that, once nothing uses the port
+ * @port_fault: optional; why the port can carry none of our messages, or RDMA_CM_R_NONE
  * @listen: start taking requests on @device; returns the lower id
  * @unlisten: destroy that lower id
  * @open: make conn->lower, for a connection that we will dial
@@ -99,12 +102,17 @@ enum cma_echo {
  * @delay: optional; tell a peer that repeats itself to wait for our client
  * @disconnect: start to close, or answer the peer's close
  * @abort: optional; drop an established connection without waiting for the peer
+ * @farewell: optional; tell @peer of our close, once our address is back
+ * @tally: optional; how many messages we have repeated, and how many of our accepts the
+ *	peer has missed
  * @release: destroy conn->lower; no call into the connection follows
  * @notify: optional; pass on a QP event, in any context
  * @qp_attr: the attributes for a QP transition, in any context
  * @reject_msg: a reject status in words, in any context
  * @sees_peer: optional, for a protocol that does not report a peer that leaves before
  *	our answer: whether it can see that the peer is still there; does not sleep
+ * @keep_alive: optional; have the transport itself ask the peer for this connection, within
+ *	a keepalive time; 0 stops that
  * @probe: optional; what became of the last keepalive probe of @peer; sends the next
  * @probe_stop: optional; free what @probe holds
  *
@@ -126,6 +134,9 @@ struct cma_proto_ops {
 	int consumer_reject;
 
 	enum cma_room (*room)(const struct cma_ends *ends, u16 ps_port);
+	void (*port_start)(struct cma_port *port);
+	void (*port_stop)(struct cma_port *port);
+	enum rdma_cm_reason (*port_fault)(const struct cma_port *port);
 	void *(*listen)(struct ib_device *device, const struct cma_listen_param *param);
 	void (*unlisten)(void *lower);
 	int (*open)(struct cma_conn *conn);
@@ -137,11 +148,14 @@ struct cma_proto_ops {
 	void (*delay)(struct cma_conn *conn);
 	int (*disconnect)(struct cma_conn *conn);
 	void (*abort)(struct cma_conn *conn);
+	void (*farewell)(struct cma_conn *conn, const struct cma_peer *peer);
+	void (*tally)(struct cma_conn *conn, u32 *repeats, u32 *unheard);
 	void (*release)(struct cma_conn *conn);
 	int (*notify)(void *lower, enum ib_event_type event);
 	int (*qp_attr)(const struct cma_qp_facts *facts, struct ib_qp_attr *attr, int *mask);
 	const char *(*reject_msg)(int status);
 	bool (*sees_peer)(struct cma_conn *conn, struct net *net, int ifindex);
+	void (*keep_alive)(struct cma_conn *conn, struct net *net, int ifindex, u32 time_ms);
 	enum cma_echo (*probe)(struct cma_peer *peer);
 	void (*probe_stop)(struct cma_peer *peer);
 };

@@ -35,6 +35,7 @@ void cma_conn_put(struct cma_conn *conn)
 {
 	if (!refcount_dec_and_test(&conn->refs))
 		return;
+	cma_killer_put(conn->facts.killer);
 	cma_account_put(conn->account);
 	kfree(conn);
 }
@@ -208,6 +209,17 @@ void cma_conn_hear(struct cma_conn *conn, const struct cma_news *news)
 		conn->notify(id);
 		cma_id_put(id);
 	}
+}
+
+/* The news of the end, if that has come while the connection is still up; else NULL. */
+const struct cma_news *cma_conn_untold_end(struct cma_conn *conn)
+{
+	bool heard;
+
+	spin_lock(&conn->lock);
+	heard = cma_conn_has_heard(conn, CMA_NEWS_END);
+	spin_unlock(&conn->lock);
+	return heard ? &conn->news[CMA_NEWS_END] : NULL;
 }
 
 /* The oldest news that @id has not been told, or NULL. It lasts as long as @conn. */

@@ -8,20 +8,26 @@
 #ifndef CMA_CONN_CONN_H
 #define CMA_CONN_CONN_H
 
-#include <rdma/ib_cm.h>
+#include <rdma/ib_cm_ext.h>
 
 #include "base/account.h"
 #include "base/deadline.h"
+#include "base/facts.h"
 #include "base/id.h"
 #include "base/port.h"
 #include "base/proto.h"
 #include "conn/keepalive.h"
+
+struct cma_dial;
 
 /* One thing that the peer or the transport has told us. */
 struct cma_news {
 	enum rdma_cm_event_type type;
 	int status;
 	enum rdma_cm_reason reason;	/* to be recorded, if it is a failure */
+	u8 by;				/* enum rdma_cm_side, if it ends a connection */
+	u8 how;				/* enum rdma_cm_ending, likewise */
+	u8 mtu;				/* enum ib_mtu, that a peer's reject asks for */
 	struct rdma_ucm_ece ece;
 	struct rdma_conn_param param;	/* for UD: its data, qp_num and qkey */
 };
@@ -64,8 +70,16 @@ struct cma_conn {
 	u8 heard;				/* S, bits of enum cma_news_kind */
 	u8 told;				/* S; the kinds below this are done with */
 	u16 data_used;				/* S */
+	bool shares_qp;				/* C; an XRC target's, which outlives the id */
+	bool followed;				/* L; it replaces one to an old next hop */
+	bool addr_removed;			/* L; our address has gone, at some time */
+	u8 how;					/* L; enum rdma_cm_ending, if we began the end */
+	u8 qp_state;				/* L; of the client's QP, just before that */
 	u32 request_repeat_ms;			/* C; 0 if the peer asks only once */
 	u32 accept_repeat_ms;			/* C; when the transport repeats our accept */
+	struct cma_dial *dial;			/* L; until our request is answered */
+	struct ib_cm_tag unanswered;		/* L; names an ending that awaits the peer's word */
+	struct cma_facts facts;			/* L */
 	struct cma_watch watch;			/* L */
 	struct cma_deadline deadline;		/* L */
 
@@ -74,6 +88,12 @@ struct cma_conn {
 	struct cma_news news[CMA_NEWS_KINDS];	/* written once, under S */
 	u8 data[CMA_NEWS_DATA];
 };
+
+/* In bytes; 0 with no path, or one whose MTU is no valid code. */
+static inline u16 cma_path_mtu(const struct sa_path_rec *path)
+{
+	return path ? max(ib_mtu_enum_to_int(path->mtu), 0) : 0;
+}
 
 static inline bool cma_conn_has_heard(const struct cma_conn *conn, enum cma_news_kind kind)
 {
@@ -98,6 +118,7 @@ void cma_conn_undial(struct cma_conn *conn, struct cma_id *id);
 void cma_conn_hand_over(struct cma_conn *conn, struct cma_id *id);
 void cma_conn_store(struct cma_conn *conn, const struct cma_news *news);
 void cma_conn_hear(struct cma_conn *conn, const struct cma_news *news);
+const struct cma_news *cma_conn_untold_end(struct cma_conn *conn);
 const struct cma_news *cma_conn_next_news(struct cma_conn *conn, const struct cma_id *id);
 
 #endif /* CMA_CONN_CONN_H */

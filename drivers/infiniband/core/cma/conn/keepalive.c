@@ -8,6 +8,7 @@
 #include <linux/jhash.h>
 #include <net/netns/hash.h>
 
+#include "addr/ip.h"
 #include "base/id.h"
 #include "base/link.h"
 #include "base/owner.h"
@@ -45,6 +46,7 @@ struct cma_keeper {
 	struct rb_root_cached running;	/* by time_ms */
 	struct delayed_work work;	/* probes while a watch runs; frees the keeper at last */
 	bool loopback;
+	ktime_t peer_started;		/* as peer.started, once the watches have been told */
 
 	/* A clock that stands still while a silence may be this host's own fault. */
 	u64 clock_ms;
@@ -107,13 +109,40 @@ static void cma_keeper_judge(struct cma_keeper *keeper, enum cma_echo echo)
 	}
 }
 
+static void cma_watch_check_restart(struct cma_watch *watch)
+{
+	if (ktime_before(watch->established, watch->keeper->peer_started))
+		cma_post(watch->id, CMA_W_PEER_RESTARTED);
+}
+
+static void cma_keeper_note_restart(struct cma_keeper *keeper)
+{
+	struct rb_node *node;
+
+	lockdep_assert_held(&cma_keeper_lock);
+	if (keeper->peer_started == keeper->peer.started)
+		return;
+	keeper->peer_started = keeper->peer.started;
+	for (node = rb_first_cached(&keeper->running); node; node = rb_next(node))
+		cma_watch_check_restart(to_watch(node));
+}
+
+static bool cma_peer_is_reachable(const struct cma_peer *peer)
+{
+	union cma_addr src;
+
+	cma_addr_to_ip(&peer->src, &src);
+	return peer->port->link->is_up(peer->port, peer->net, peer->ifindex) &&
+	       (!peer->by_ip || cma_ip_is_local(peer->net, peer->ifindex, &src));
+}
+
 static void cma_keeper_probe(struct cma_keeper *keeper)
 {
 	struct cma_peer *peer = &keeper->peer;
 	enum cma_echo echo = CMA_ECHO_HEARD;
 	struct cma_watch *first;
 
-	if (!peer->port->link->is_up(peer->port, peer->net, peer->ifindex)) {
+	if (!cma_peer_is_reachable(peer)) {
 		echo = CMA_ECHO_BLOCKED;
 	} else if (!keeper->loopback) {
 		echo = peer->proto->probe(peer);
@@ -121,6 +150,7 @@ static void cma_keeper_probe(struct cma_keeper *keeper)
 	}
 
 	spin_lock(&cma_keeper_lock);
+	cma_keeper_note_restart(keeper);
 	cma_keeper_judge(keeper, echo);
 	first = to_watch(rb_first_cached(&keeper->running));
 	keeper->interval_ms = first ? cma_probe_interval(first->time_ms) : 0;
@@ -166,22 +196,11 @@ static void cma_keeper_work(struct work_struct *work)
 
 static void cma_keeper_describe(struct cma_keeper *keeper, struct cma_id *id)
 {
-	const struct ib_gid_attr *sgid_attr = cma_link_addr(id)->sgid_attr;
 	struct sa_path_rec *path = &keeper->peer.path;
 	struct cma_keeper_key *key = &keeper->key;
 	struct cma_peer *peer = &keeper->peer;
 
-	peer->net = cma_id_net(id);
-	peer->port = id->port;
-	peer->proto = id->proto;
-	peer->ifindex = cma_link_addr(id)->bound_dev_if;
-	peer->gid_type = sgid_attr ? sgid_attr->gid_type : 0;
-	peer->src = *cma_src(id);
-	peer->dst = *cma_dst(id);
-	if (id->pub.route.path_rec)
-		*path = *id->pub.route.path_rec;
-	if (sgid_attr)
-		path->sgid = sgid_attr->gid;
+	cma_peer_describe(peer, id);
 	keeper->loopback = cma_test(id, CMA_F_LOOPBACK);
 
 	/* Field by field, since the padding is hashed and compared too. */
@@ -264,7 +283,7 @@ int cma_watch_prepare(struct cma_watch *watch, struct cma_id *id, u32 time_ms)
  * Anyone can start a connect to anywhere, so only an established connection gets probes.
  * With @heard, its handshake has just shown that the peer is alive.
  */
-void cma_watch_run(struct cma_watch *watch, bool heard)
+void cma_watch_run(struct cma_watch *watch, ktime_t established, bool heard)
 {
 	struct cma_keeper *keeper = watch->keeper;
 
@@ -274,6 +293,8 @@ void cma_watch_run(struct cma_watch *watch, bool heard)
 	watch->since_ms = cma_keeper_clock(keeper);
 	if (heard)
 		keeper->heard_at_ms = watch->since_ms;
+	watch->established = established;
+	cma_watch_check_restart(watch);
 	watch->running = true;
 	rb_add_cached(&watch->node, &keeper->running, cma_watch_less);
 	if (!keeper->interval_ms) {

@@ -3,6 +3,7 @@
 #ifndef CMA_CONN_PEER_H
 #define CMA_CONN_PEER_H
 
+#include "base/id.h"
 #include "base/port.h"
 #include "base/proto.h"
 #include "base/sockaddr.h"
@@ -19,6 +20,10 @@ struct cma_peer {
 	union cma_addr src;
 	union cma_addr dst;
 	struct sa_path_rec path;
+	bool by_ip;			/* @src is an address of the netdev @ifindex */
+
+	/* Set by a probe: the peer has lost all that was established before this, or 0. */
+	ktime_t started;
 
 	/* The keepalive times of its established connections, as of this probe */
 	u32 shortest_ms;
@@ -28,5 +33,7 @@ struct cma_peer {
 	void *prober;
 	unsigned long probe_time;
 };
+
+void cma_peer_describe(struct cma_peer *peer, struct cma_id *id);
 
 #endif /* CMA_CONN_PEER_H */

@@ -8,6 +8,7 @@
 #include "diag/netlink.h"
 #include "diag/peers.h"
 #include "diag/stats.h"
+#include "rule/kill.h"
 
 static struct cma_reader cma_reader_of(struct netlink_callback *cb)
 {
@@ -221,6 +222,8 @@ static const struct genl_ops cma_ops[] = {
 	{ .cmd = RDMA_CM_CMD_CLOSED_GET, .start = cma_dump_history_start,
 	  .dumpit = cma_dump_closed, CMA_POLICY(cma_history_policy) },
 	{ .cmd = RDMA_CM_CMD_PEER_GET, .dumpit = cma_dump_peers },
+	{ .cmd = RDMA_CM_CMD_KILL, .doit = cma_kill_doit, .flags = GENL_UNS_ADMIN_PERM,
+	  .policy = cma_kill_policy, .maxattr = RDMA_CM_A_IDS },
 };
 
 static const struct genl_multicast_group cma_groups[] = {

@@ -6,6 +6,7 @@
  * already, and its sender in no hurry to repeat it. So after a part of its time the id also
  * gets a newer query, and takes whichever answer comes first.
  */
+#include "addr/doubt.h"
 #include "base/deadline.h"
 #include "base/id.h"
 #include "base/lookup.h"
@@ -36,6 +37,7 @@ static int cma_path_explain(struct cma_id *id, int err)
 {
 	if (!err || err == -EINPROGRESS)
 		return err;
+	cma_doubt_once(id);
 	return cma_explain(id, err == -ENOMEM ? RDMA_CM_R_NO_MEMORY : RDMA_CM_R_PATH_QUERY, err);
 }
 

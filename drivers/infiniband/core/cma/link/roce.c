@@ -78,6 +78,22 @@ static struct net_device *cma_roce_request_netdev(const struct cma_arrival *at)
 	return ndev;
 }
 
+/* A QP keeps its entry of the GID table, and an address that comes back gets a new one. */
+static bool cma_roce_lost_source(struct cma_id *id)
+{
+	bool lost;
+
+	rcu_read_lock();
+	lost = IS_ERR(rdma_read_gid_attr_ndev_rcu(cma_link_addr(id)->sgid_attr));
+	rcu_read_unlock();
+	return lost;
+}
+
+static enum ib_mtu cma_roce_max_mtu(const struct net_device *ndev)
+{
+	return iboe_get_mtu(READ_ONCE(ndev->mtu));
+}
+
 static void cma_roce_read_gids(struct cma_id *id, union ib_gid *sgid, union ib_gid *dgid)
 {
 	cma_addr_to_gid(cma_src(id), sgid);
@@ -111,6 +127,12 @@ static void cma_roce_address_path(struct cma_id *id, struct sa_path_rec *path)
 			 sa_conv_gid_to_pathrec_type(link->sgid_attr->gid_type);
 	path->roce.route_resolved = true;
 	memcpy(path->roce.dmac, link->dst_dev_addr, ETH_ALEN);
+}
+
+static void cma_roce_follow(struct cma_id *id, const u8 *lladdr)
+{
+	memcpy(cma_link_addr(id)->dst_dev_addr, lladdr, ETH_ALEN);
+	memcpy(id->pub.route.path_rec->roce.dmac, lladdr, ETH_ALEN);
 }
 
 static int cma_roce_adopt_path(struct cma_id *id, struct sa_path_rec *path)
@@ -236,7 +258,7 @@ static int cma_roce_join(struct cma_group *group)
 		return -EINVAL;
 	rcu_read_lock();
 	ndev = cma_roce_netdev(id);
-	rec->mtu = ndev ? iboe_get_mtu(READ_ONCE(ndev->mtu)) : 0;
+	rec->mtu = ndev ? cma_roce_max_mtu(ndev) : 0;
 	rcu_read_unlock();
 	if (!rec->mtu)
 		return ndev ? -EINVAL : -ENODEV;
@@ -283,6 +305,9 @@ const struct cma_link_ops cma_roce_link = {
 	.match_gid = cma_roce_match_gid,
 	.match_self = cma_link_match_any_netdev,
 	.is_up = cma_link_netdev_is_up,
+	.lost_source = cma_roce_lost_source,
+	.max_mtu = cma_roce_max_mtu,
+	.follow = cma_roce_follow,
 	.request_netdev = cma_roce_request_netdev,
 	.resolve_route = cma_roce_resolve_route,
 	.adopt_path = cma_roce_adopt_path,

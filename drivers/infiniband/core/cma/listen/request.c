@@ -7,6 +7,7 @@
 #include "addr/portspace.h"
 #include "base/id.h"
 #include "base/link.h"
+#include "base/netns.h"
 #include "base/owner.h"
 #include "base/port.h"
 #include "base/proto.h"
@@ -50,6 +51,16 @@ static int cma_refuse(struct cma_id *listener, const struct cma_request *req,
 	why.value = value;
 	why.other = other ? other->name : NULL;
 	return cma_record(req->net, listener, &why);
+}
+
+/* The record is the namespace's, which must not learn the name of another's device. */
+static int cma_refuse_hidden(struct cma_id *listener, const struct cma_request *req)
+{
+	struct cma_why why = cma_request_facts(req);
+
+	why.reason = RDMA_CM_R_DEVICE_HIDDEN;
+	why.port = NULL;
+	return cma_record(NULL, listener, &why);
 }
 
 /* With several NICs on one subnet, ARP may have led the peer to the wrong one. */
@@ -128,6 +139,38 @@ static int cma_request_vet(struct cma_id *listener, const struct cma_request *re
 	return by_ip && !loopback ? cma_request_check_route(listener, req) : 0;
 }
 
+/* The largest MTU that our port takes, if the request's path has a larger one; else 0. */
+static enum ib_mtu cma_request_mtu_limit(const struct cma_request *req)
+{
+	const struct cma_link_ops *link = req->at.port->link;
+	enum ib_mtu limit;
+
+	if (!req->path || !req->ndev || !link->max_mtu)
+		return 0;
+	limit = link->max_mtu(req->ndev);
+	return cma_path_mtu(req->path) && req->path->mtu > limit ? limit : 0;
+}
+
+/* Small messages work all the same, so we refuse only if the administrator has asked for that. */
+static int cma_request_check_mtu(struct cma_id *listener, struct cma_request *req)
+{
+	enum ib_mtu limit = cma_request_mtu_limit(req);
+	struct cma_why why;
+
+	if (!limit)
+		return 0;
+	why = cma_request_facts(req);
+	why.reason = RDMA_CM_R_MTU_MISMATCH;
+	why.status = READ_ONCE(cma_net(req->net)->strict_mtu) ? IB_CM_REJ_INVALID_MTU : 0;
+	why.value = cma_path_mtu(req->path);
+	why.limit = ib_mtu_enum_to_int(limit);
+	cma_record(NULL, listener, &why);
+	if (!why.status)
+		return 0;
+	req->refuse_mtu(req->lower, limit);
+	return -EMSGSIZE;
+}
+
 /* The child's link, as the port of arrival describes it. */
 static bool cma_request_source(const struct cma_request *req, bool by_gid,
 			       struct cma_source *source)
@@ -178,6 +221,10 @@ static void cma_request_keep(struct cma_request *req, struct cma_pending *kept, 
 	req->news.param.private_data += header_len;
 	req->news.param.private_data_len -= header_len;
 	cma_conn_store(conn, &req->news);
+	conn->shares_qp = req->qp_type == IB_QPT_XRC_TGT;
+	conn->facts.peer_qpn = req->news.param.qp_num;
+	conn->facts.path_mtu = cma_path_mtu(req->path);
+	conn->facts.port_mtu = max(ib_mtu_enum_to_int(cma_request_mtu_limit(req)), 0);
 	conn->request_repeat_ms = req->request_repeat_ms;
 	conn->accept_repeat_ms = req->accept_repeat_ms;
 	conn->lower = req->lower;
@@ -226,18 +273,23 @@ static int cma_request_admit(struct cma_listener *listener, struct cma_request *
 	struct cma_source source;
 	int err;
 
+	if (!rdma_dev_access_netns(req->at.port->device, cma_id_net(id)))
+		return cma_refuse_hidden(id, req);
 	if (cma_state(id) != CMA_ID_LISTEN || !cma_may_use(id, req->at.port))
 		return cma_refuse(id, req, RDMA_CM_R_NO_LISTENER, 0, NULL);
 	trace_cm_req_handler(id, req->qp_type);
 	if (id->pub.qp_type && id->pub.qp_type != req->qp_type)
 		return cma_refuse(id, req, RDMA_CM_R_QP_TYPE_MISMATCH, req->qp_type, NULL);
+	err = cma_request_check_mtu(id, req);
+	if (err)
+		return err;
 	/* With no path to say otherwise, the child has its listener's address and partition. */
 	if (by_gid && !req->path && id->port)
 		req->at.pkey = ntohs(cma_src(id)->ib.sib_pkey);
 	if (!cma_request_source(req, by_gid, &source))
 		return cma_refuse_misdirected(id, req, RDMA_CM_R_NO_GID);
 
-	cma_count(req->net, RDMA_CM_C_REQUESTS);
+	cma_count_port(req->net, req->at.port, RDMA_CM_C_REQUESTS);
 	err = cma_request_queue(listener, req, &source);
 	if (err)
 		cma_source_put(&source);
@@ -276,6 +328,14 @@ static int cma_request_dispatch(struct cma_request *req)
 	return err;
 }
 
+static void cma_request_set_scope(struct cma_request *req)
+{
+	if (req->ndev) {
+		cma_addr_set_scope(&req->at.local, req->ndev->ifindex);
+		cma_addr_set_scope(&req->remote, req->ndev->ifindex);
+	}
+}
+
 /* With no netdev to say otherwise: the initial one, unless the device is another's alone. */
 static struct net *cma_request_net(const struct cma_request *req)
 {
@@ -296,10 +356,7 @@ int cma_request(struct cma_request *req)
 	struct cma_id *id;
 	int err;
 
-	if (req->ndev) {
-		cma_addr_set_scope(&req->at.local, req->ndev->ifindex);
-		cma_addr_set_scope(&req->remote, req->ndev->ifindex);
-	}
+	cma_request_set_scope(req);
 	if (req->listener) {
 		id = req->listener->id;
 		req->net = cma_id_net(id);
@@ -317,4 +374,30 @@ int cma_request(struct cma_request *req)
 	err = cma_request_dispatch(req);
 	put_net(req->net);
 	return err;
+}
+
+/*
+ * Records a request that the lower layer has turned away by itself. Only @req's arrival, netdev,
+ * service ID and addresses count. Under RCU.
+ */
+void cma_request_missed(struct cma_request *req, enum rdma_cm_reason reason, int status)
+{
+	struct cma_why why = cma_request_facts(req);
+	struct cma_listener *listener;
+
+	req->net = maybe_get_net(cma_request_net(req));
+	if (!req->net)
+		return;
+	cma_request_set_scope(req);
+	why.reason = reason;
+	why.status = status;
+	listener = cma_request_listener(req);
+	if (!rdma_dev_access_netns(req->at.port->device, req->net)) {
+		why.reason = RDMA_CM_R_DEVICE_HIDDEN;
+		why.port = NULL;
+	}
+	cma_record(req->net, listener ? listener->id : NULL, &why);
+	if (listener)
+		cma_listener_put(listener);
+	put_net(req->net);
 }

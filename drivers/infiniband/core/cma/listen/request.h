@@ -26,8 +26,11 @@ struct cma_request {
 	u32 accept_repeat_ms;
 	/* Points the callbacks of conn->lower at @conn. */
 	void (*adopt)(struct cma_conn *conn);
+	/* For a request with a path: refuses it, and tells the peer the MTU that we take. */
+	void (*refuse_mtu)(void *lower, enum ib_mtu mtu);
 };
 
 int cma_request(struct cma_request *req);
+void cma_request_missed(struct cma_request *req, enum rdma_cm_reason reason, int status);
 
 #endif /* CMA_LISTEN_REQUEST_H */

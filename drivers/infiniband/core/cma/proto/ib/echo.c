@@ -16,7 +16,6 @@
 #define CMA_ECHO_SENDS		256
 #define CMA_ECHO_RECVS		64
 #define CMA_ECHO_SETTLE_US	(100 * USEC_PER_MSEC)
-#define CMA_CM_CLASS_VERSION	2
 
 struct cma_echo_packet {
 	struct ib_grh grh;
@@ -81,8 +80,10 @@ static void cma_echo_received(struct ib_cq *cq, struct ib_wc *wc)
 	tid = be64_to_cpu(slot->packet->mad.mad_hdr.tid);
 	xa_lock_bh(&cma_echo_targets);
 	target = xa_load(&cma_echo_targets, upper_32_bits(tid));
-	if (target && target->tid == tid && wc->byte_len == sizeof(*slot->packet))
-		WRITE_ONCE(target->answered, true);
+	if (target && target->tid == tid && wc->byte_len == sizeof(*slot->packet)) {
+		memcpy(&target->answer, slot->packet->mad.data, sizeof(target->answer));
+		target->answered = true;
+	}
 	xa_unlock_bh(&cma_echo_targets);
 	cma_echo_post_recv(slot);
 }
@@ -242,7 +243,6 @@ static void cma_echo_qp_put(struct cma_echo_qp *eq)
 /* @target must be zeroed. The caller keeps @port until cma_echo_target_free(). */
 int cma_echo_target_init(struct cma_echo_target *target, struct cma_port *port, u16 pkey)
 {
-	struct ib_mad_hdr *header;
 	u32 index;
 
 	target->cqe.done = cma_echo_sent;
@@ -257,15 +257,6 @@ int cma_echo_target_init(struct cma_echo_target *target, struct cma_port *port, 
 		goto unmap;
 	target->tid = (u64)index << 32 | get_random_u32();
 
-	header = &target->mad->mad_hdr;
-	ib_dma_sync_single_for_cpu(port->device, target->dma, sizeof(*header), DMA_TO_DEVICE);
-	header->base_version = IB_MGMT_BASE_VERSION;
-	header->mgmt_class = IB_MGMT_CLASS_CM;
-	header->class_version = CMA_CM_CLASS_VERSION;
-	header->method = IB_MGMT_METHOD_GET;
-	header->attr_id = IB_MGMT_CLASSPORTINFO_ATTR_ID;
-	header->tid = cpu_to_be64(target->tid);
-	ib_dma_sync_single_for_device(port->device, target->dma, sizeof(*header), DMA_TO_DEVICE);
 	return 0;
 unmap:
 	ib_dma_unmap_single(port->device, target->dma, sizeof(*target->mad), DMA_TO_DEVICE);
@@ -337,10 +328,11 @@ struct ib_ah *cma_echo_create_ah(struct cma_echo_target *target, struct rdma_ah_
 	return IS_ERR(ah) ? NULL : ah;
 }
 
-/* @ah must last until the request is no longer POSTED. */
-void cma_echo_send(struct cma_echo_target *target, struct ib_ah *ah)
+/* Sends @mad, with the target's transaction ID. @ah must last until it is no longer POSTED. */
+void cma_echo_send(struct cma_echo_target *target, struct ib_ah *ah, const struct ib_mad *mad)
 {
 	struct cma_echo_qp *eq = target->qp;
+	struct ib_device *device = eq->port->device;
 	struct ib_sge sge = { .addr = target->dma, .length = sizeof(*target->mad) };
 	struct ib_ud_wr wr = {
 		.wr = { .wr_cqe = &target->cqe,
@@ -356,6 +348,10 @@ void cma_echo_send(struct cma_echo_target *target, struct ib_ah *ah)
 
 	if (!eq->qp)
 		return;
+	ib_dma_sync_single_for_cpu(device, target->dma, sizeof(*mad), DMA_TO_DEVICE);
+	*target->mad = *mad;
+	target->mad->mad_hdr.tid = cpu_to_be64(target->tid);
+	ib_dma_sync_single_for_device(device, target->dma, sizeof(*mad), DMA_TO_DEVICE);
 	sge.lkey = eq->pd->local_dma_lkey;
 	target->generation = eq->generation;
 	target->send = CMA_SEND_POSTED;
@@ -366,4 +362,17 @@ void cma_echo_send(struct cma_echo_target *target, struct ib_ah *ah)
 void cma_echo_end(struct cma_echo_target *target)
 {
 	mutex_unlock(&target->qp->lock);
+}
+
+/* Whether an answer has come since the last call. Its data is then in @answer. */
+bool cma_echo_take_answer(struct cma_echo_target *target, struct cma_echo_data *answer)
+{
+	bool answered;
+
+	xa_lock_bh(&cma_echo_targets);
+	answered = target->answered;
+	target->answered = false;
+	*answer = target->answer;
+	xa_unlock_bh(&cma_echo_targets);
+	return answered;
 }

@@ -6,6 +6,7 @@
 #include <rdma/ib_mad.h>
 
 #include "base/port.h"
+#include "proto/ib/agent.h"
 
 struct cma_echo_qp;
 
@@ -27,13 +28,15 @@ struct cma_echo_target {
 	u32 generation;		/* of the QP, at the last request */
 	u8 send;		/* enum cma_echo_send */
 	bool answered;		/* set by the answer to any request, however late */
+	struct cma_echo_data answer;	/* the last; under the lock of the targets' table */
 };
 
 int cma_echo_target_init(struct cma_echo_target *target, struct cma_port *port, u16 pkey);
 void cma_echo_target_free(struct cma_echo_target *target, struct ib_ah *ah);
 enum cma_echo_send cma_echo_begin(struct cma_echo_target *target);
 struct ib_ah *cma_echo_create_ah(struct cma_echo_target *target, struct rdma_ah_attr *attr);
-void cma_echo_send(struct cma_echo_target *target, struct ib_ah *ah);
+void cma_echo_send(struct cma_echo_target *target, struct ib_ah *ah, const struct ib_mad *mad);
+bool cma_echo_take_answer(struct cma_echo_target *target, struct cma_echo_data *answer);
 void cma_echo_end(struct cma_echo_target *target);
 
 #endif /* CMA_PROTO_IB_ECHO_H */

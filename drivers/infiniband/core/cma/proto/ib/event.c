@@ -9,7 +9,9 @@
 #include <linux/hash.h>
 
 #include "conn/conn.h"
+#include "proto/ib/engine.h"
 #include "proto/ib/event.h"
+#include "proto/ib/note.h"
 
 #define CMA_LOWER_BITS	10
 
@@ -32,6 +34,8 @@ static void cma_ib_on_send_error(struct ib_cm_id *lower, enum ib_cm_event_type t
 		.type = RDMA_CM_EVENT_UNREACHABLE,
 		.status = -ETIMEDOUT,
 		.reason = RDMA_CM_R_PEER_TIMEOUT,
+		.by = RDMA_CM_SIDE_PEER,
+		.how = RDMA_CM_E_STALE,		/* as for a DREP */
 	};
 	struct cma_conn *conn;
 
@@ -72,13 +76,28 @@ static void cma_ib_read_rej(struct cma_news *news, const struct ib_cm_rej_event_
 	news->type = RDMA_CM_EVENT_REJECTED;
 	news->status = rej->reason;
 	news->param.private_data_len = IB_CM_REJ_PRIVATE_DATA_SIZE;
-	if (rej->reason == IB_CM_REJ_INVALID_SERVICE_ID)
+	news->by = RDMA_CM_SIDE_PEER;
+	news->how = RDMA_CM_E_REJECT;
+	switch (rej->reason) {
+	case IB_CM_REJ_INVALID_SERVICE_ID:
 		news->reason = RDMA_CM_R_PEER_NO_LISTENER;
-	/* Our engine gives the second for a REP to a request that it has given up. */
-	else if (rej->reason == IB_CM_REJ_TIMEOUT || rej->reason == IB_CM_REJ_INVALID_COMM_ID)
+		break;
+	case IB_CM_REJ_TIMEOUT:
+	/* Our engine gives this for a REP to a request that it has given up. */
+	case IB_CM_REJ_INVALID_COMM_ID:
 		news->reason = RDMA_CM_R_PEER_LEFT;
-	else
+		break;
+	case IB_CM_REJ_STALE_CONN:
+		news->reason = RDMA_CM_R_STALE_CONNECTION;
+		break;
+	case IB_CM_REJ_INVALID_MTU:
+		news->reason = RDMA_CM_R_MTU_MISMATCH;
+		if (rej->ari_length)
+			news->mtu = *(const u8 *)rej->ari >> CMA_IB_ARI_MTU_SHIFT;
+		break;
+	default:
 		news->reason = RDMA_CM_R_PEER_REJECTED;
+	}
 }
 
 static void cma_ib_read_sidr_rep(struct cma_news *news,
@@ -123,8 +142,15 @@ static int cma_ib_callback(struct ib_cm_id *lower, const struct ib_cm_event *eve
 		news.type = RDMA_CM_EVENT_ESTABLISHED;
 		break;
 	case IB_CM_DREQ_RECEIVED:
-	case IB_CM_DREP_RECEIVED:
 		news.type = RDMA_CM_EVENT_DISCONNECTED;
+		news.by = RDMA_CM_SIDE_PEER;
+		news.how = cma_note_read(event->private_data);
+		break;
+	case IB_CM_DREP_RECEIVED:
+		/* If we did not ask for the DREQ, ib_cm sent it to clear a stale connection. */
+		news.type = RDMA_CM_EVENT_DISCONNECTED;
+		news.by = RDMA_CM_SIDE_PEER;
+		news.how = RDMA_CM_E_STALE;
 		break;
 	case IB_CM_TIMEWAIT_EXIT:
 		news.type = RDMA_CM_EVENT_TIMEWAIT_EXIT;
@@ -162,6 +188,25 @@ int cma_ib_open(struct cma_conn *conn)
 	return 0;
 }
 
+int cma_ib_send_dreq(struct cma_conn *conn)
+{
+	return ib_send_cm_dreq(conn->lower, &CMA_NOTE(conn->how), sizeof(struct cma_note));
+}
+
+/*
+ * The DREQ of a destroy has no note, so we send ours first. Stock's ib_cm could cancel that
+ * before it has left.
+ */
+static void cma_ib_take_leave(struct cma_conn *conn)
+{
+	struct ib_cm_id *lower = conn->lower;
+
+	if (READ_ONCE(lower->state) == IB_CM_ESTABLISHED && !conn->shares_qp)
+		cma_ib_send_dreq(conn);
+	if (conn->unanswered.words[1])
+		cma_engine->watch_close(lower, &conn->unanswered);
+}
+
 /* Only this stops ib_cm's repeats. It also tells the peer, once. */
 void cma_ib_release(struct cma_conn *conn)
 {
@@ -170,5 +215,7 @@ void cma_ib_release(struct cma_conn *conn)
 	spin_lock(&bucket->lock);
 	hlist_del(&conn->lower_node);
 	spin_unlock(&bucket->lock);
+	if (conn->how && cma_engine)
+		cma_ib_take_leave(conn);
 	ib_destroy_cm_id(conn->lower);
 }

@@ -7,8 +7,12 @@
 
 #include "conn/conn.h"
 
+/* A reject for the MTU names the one that it wants in the first four bits of its details. */
+#define CMA_IB_ARI_MTU_SHIFT	4
+
 void cma_ib_adopt(struct cma_conn *conn);
 int cma_ib_open(struct cma_conn *conn);
+int cma_ib_send_dreq(struct cma_conn *conn);
 void cma_ib_release(struct cma_conn *conn);
 
 #endif /* CMA_PROTO_IB_EVENT_H */

@@ -59,10 +59,21 @@ static u32 cma_ib_read_sidr_req(struct cma_request *req, struct ib_device *devic
 	return from->port;
 }
 
+static void cma_ib_refuse_mtu(void *lower, enum ib_mtu mtu)
+{
+	u8 details = mtu << CMA_IB_ARI_MTU_SHIFT;
+
+	ib_send_cm_rej(lower, IB_CM_REJ_INVALID_MTU, &details, sizeof(details), NULL, 0);
+}
+
 /* Listens are shared and have no context: the request alone says whose it is. */
 static int cma_ib_request(struct ib_cm_id *lower, const struct ib_cm_event *event)
 {
-	struct cma_request req = { .lower = lower, .adopt = cma_ib_adopt };
+	struct cma_request req = {
+		.lower = lower,
+		.adopt = cma_ib_adopt,
+		.refuse_mtu = cma_ib_refuse_mtu,
+	};
 	u32 port_num;
 	int ret;
 

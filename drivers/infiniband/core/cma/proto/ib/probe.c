@@ -15,6 +15,7 @@
 #include "conn/peer.h"
 #include "proto/ib/echo.h"
 #include "proto/ib/probe.h"
+#include "proto/ib/way.h"
 
 /* Port 0, on which nobody can listen. */
 #define CMA_PROBE_SID		cpu_to_be64(RDMA_IB_IP_PS_UDP)
@@ -39,6 +40,7 @@ struct cma_sidr_probe {
 struct cma_ib_prober {
 	struct cma_echo_target echo;
 	struct ib_ah *ah;
+	__be64 life;			/* as in the peer's last answer */
 	bool echoes;			/* the peer has answered an echo request */
 	u8 misses;			/* since the last such answer, up to CMA_ECHO_MISSES */
 	struct cma_sidr_probe sidr[CMA_SIDR_SLOTS];
@@ -114,49 +116,17 @@ static void cma_sidr_probe_send(struct cma_peer *peer, const struct ib_gid_attr 
 	cma_sidr_probe_uncount(probe);
 }
 
-/*
- * The source GID as it is in the table now, held, or an error: a bond's failover replaces
- * the entry. A child has the port's default kind of GID, but its peer may speak the other.
- */
-static const struct ib_gid_attr *cma_probe_gid(struct cma_peer *peer)
-{
-	const struct ib_gid_attr *attr = ERR_PTR(-ENODEV);
-	struct cma_port *port = peer->port;
-	struct net_device *ndev;
-
-	if (!sa_path_is_roce(&peer->path))
-		return rdma_find_gid_by_port(port->device, &peer->path.sgid, IB_GID_TYPE_IB,
-					     port->num, NULL);
-	rcu_read_lock();
-	ndev = dev_get_by_index_rcu(peer->net, peer->ifindex);
-	if (ndev)
-		attr = rdma_find_gid_by_port(port->device, &peer->path.sgid,
-					     sa_conv_pathrec_to_gid_type(&peer->path), port->num,
-					     ndev);
-	if (ndev && IS_ERR(attr))
-		attr = rdma_find_gid_by_port(port->device, &peer->path.sgid, peer->gid_type,
-					     port->num, ndev);
-	rcu_read_unlock();
-	return attr;
-}
-
-/* On RoCE each address handle has a new flow label, and so perhaps another ECMP path. */
-static void cma_probe_make_ah(struct cma_peer *peer, const struct ib_gid_attr *gid)
-{
-	struct cma_ib_prober *prober = peer->prober;
-	struct rdma_ah_attr attr;
-
-	if (sa_path_is_roce(&peer->path))
-		peer->path.flow_label = cpu_to_be32(get_random_u32() & IB_GRH_FLOWLABEL_MASK);
-	if (ib_init_ah_attr_from_path(peer->port->device, peer->port->num, &peer->path, &attr, gid))
-		return;
-	prober->ah = cma_echo_create_ah(&prober->echo, &attr);
-	rdma_destroy_ah_attr(&attr);
-}
-
 static void cma_probe_send(struct cma_peer *peer, const struct ib_gid_attr *gid, bool answered)
 {
+	struct cma_echo_data data = { CMA_IB_MAGIC, .asked_at = cpu_to_be64(ktime_get()) };
 	struct cma_ib_prober *prober = peer->prober;
+	struct ib_mad request = { .mad_hdr = {
+		.base_version = IB_MGMT_BASE_VERSION,
+		.mgmt_class = IB_MGMT_CLASS_CM,
+		.class_version = CMA_CM_CLASS_VERSION,
+		.method = IB_MGMT_METHOD_GET,
+		.attr_id = IB_MGMT_CLASSPORTINFO_ATTR_ID,
+	} };
 
 	if (prober->ah && sa_path_is_roce(&peer->path) &&
 	    (!answered || prober->ah->sgid_attr != gid)) {
@@ -164,9 +134,27 @@ static void cma_probe_send(struct cma_peer *peer, const struct ib_gid_attr *gid,
 		prober->ah = NULL;
 	}
 	if (!prober->ah)
-		cma_probe_make_ah(peer, gid);
+		prober->ah = cma_peer_ah(peer, gid, &prober->echo);
+	memcpy(request.data, &data, sizeof(data));
 	if (prober->ah)
-		cma_echo_send(&prober->echo, prober->ah);
+		cma_echo_send(&prober->echo, prober->ah, &request);
+}
+
+/*
+ * When a peer names a new life, works out the earliest time at which that can have begun. Its
+ * clock may be slower than ours, by far less than the allowance here.
+ */
+static void cma_probe_read_life(struct cma_peer *peer, const struct cma_echo_data *answer)
+{
+	ktime_t asked_at = min_t(u64, be64_to_cpu(answer->asked_at), ktime_get());
+	u64 life_ms = be64_to_cpu(answer->life_ms);
+	struct cma_ib_prober *prober = peer->prober;
+
+	if (!answer->life || answer->life == prober->life)
+		return;
+	prober->life = answer->life;
+	if (life_ms < ktime_to_ms(asked_at))
+		peer->started = ktime_sub_ms(asked_at, life_ms + life_ms / 128 + 1);
 }
 
 static struct cma_ib_prober *cma_prober_create(struct cma_peer *peer)
@@ -184,6 +172,7 @@ enum cma_echo cma_ib_probe(struct cma_peer *peer)
 {
 	struct cma_sidr_probe *quick, *patient;
 	const struct ib_gid_attr *gid;
+	struct cma_echo_data answer;
 	struct cma_ib_prober *prober;
 	enum cma_echo_send last;
 	bool echoed, heard, sidr_was_out;
@@ -196,9 +185,9 @@ enum cma_echo cma_ib_probe(struct cma_peer *peer)
 	quick = &prober->sidr[CMA_SIDR_QUICK];
 	patient = &prober->sidr[CMA_SIDR_PATIENT];
 
-	echoed = READ_ONCE(prober->echo.answered);
+	echoed = cma_echo_take_answer(&prober->echo, &answer);
 	if (echoed) {
-		WRITE_ONCE(prober->echo.answered, false);
+		cma_probe_read_life(peer, &answer);
 		prober->echoes = true;
 		prober->misses = 0;
 	} else if (prober->misses < CMA_ECHO_MISSES) {
@@ -207,7 +196,7 @@ enum cma_echo cma_ib_probe(struct cma_peer *peer)
 	sidr_was_out = quick->lower || patient->lower;
 	heard = cma_sidr_probes_reap(prober, echoed) || echoed;
 
-	gid = cma_probe_gid(peer);
+	gid = cma_peer_gid(peer);
 	if (IS_ERR(gid))
 		return heard ? CMA_ECHO_HEARD : CMA_ECHO_BLOCKED;
 	last = cma_echo_begin(&prober->echo);

@@ -18,7 +18,10 @@
 #include "base/sockaddr.h"
 #include "conn/conn.h"
 #include "diag/trace.h"
+#include "proto/ib/agent.h"
+#include "proto/ib/engine.h"
 #include "proto/ib/event.h"
+#include "proto/ib/farewell.h"
 #include "proto/ib/header.h"
 #include "proto/ib/listen.h"
 #include "proto/ib/probe.h"
@@ -131,7 +134,7 @@ static void cma_ib_delay(struct cma_conn *conn)
 /* Either we close or we answer the peer's close; that neither applies is no error. */
 static int cma_ib_disconnect(struct cma_conn *conn)
 {
-	if (!ib_send_cm_dreq(conn->lower, NULL, 0))
+	if (!cma_ib_send_dreq(conn))
 		trace_cm_sent_dreq(conn->id);
 	else if (!ib_send_cm_drep(conn->lower, NULL, 0))
 		trace_cm_sent_drep(conn->id);
@@ -240,6 +243,7 @@ static const struct cma_proto_ops cma_sidr_proto = {
 	.accept = cma_sidr_accept,
 	.reject = cma_sidr_reject,
 	.disconnect = cma_ib_disconnect,
+	.tally = cma_ib_tally,
 	.release = cma_ib_release,
 	.notify = cma_ib_notify,
 	.qp_attr = cma_sidr_qp_attr,
@@ -256,6 +260,9 @@ const struct cma_proto_ops cma_ib_proto = {
 	.accept_room = IB_CM_REP_PRIVATE_DATA_SIZE,
 	.reject_room = IB_CM_REJ_PRIVATE_DATA_SIZE,
 	.consumer_reject = IB_CM_REJ_CONSUMER_DEFINED,
+	.port_start = cma_agent_start,
+	.port_stop = cma_agent_stop,
+	.port_fault = cma_agent_fault,
 	.listen = cma_ib_listen,
 	.unlisten = cma_ib_unlisten,
 	.open = cma_ib_open,
@@ -265,6 +272,8 @@ const struct cma_proto_ops cma_ib_proto = {
 	.reject = cma_ib_reject,
 	.delay = cma_ib_delay,
 	.disconnect = cma_ib_disconnect,
+	.farewell = cma_ib_farewell,
+	.tally = cma_ib_tally,
 	.release = cma_ib_release,
 	.notify = cma_ib_notify,
 	.qp_attr = cma_ib_qp_attr,

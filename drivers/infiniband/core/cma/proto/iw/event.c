@@ -30,6 +30,8 @@ static int cma_iw_callback(struct iw_cm_id *lower, struct iw_cm_event *event)
 {
 	struct cma_news news = { .type = RDMA_CM_EVENT_ESTABLISHED, .status = event->status };
 
+	/* A driver reports the peer's close just as it does the end of our own QP. */
+	news.by = RDMA_CM_SIDE_UNKNOWN;
 	cma_iw_read_param(&news.param, event);
 	if (event->event == IW_CM_EVENT_CLOSE)
 		news.type = RDMA_CM_EVENT_DISCONNECTED;

@@ -46,6 +46,28 @@ enum cma_echo cma_iw_probe(struct cma_peer *peer)
 	return answered ? CMA_ECHO_HEARD : CMA_ECHO_SILENCE;
 }
 
+static void cma_iw_tcp_ends(const struct cma_conn *conn, union cma_addr *local,
+			    union cma_addr *remote)
+{
+	const struct iw_cm_id *lower = conn->lower;
+
+	cma_addr_to_ip((const union cma_addr *)&lower->m_local_addr, local);
+	cma_addr_to_ip((const union cma_addr *)&lower->m_remote_addr, remote);
+}
+
+/*
+ * A peer that has restarted answers for its link address as before. Only TCP can find that it
+ * has forgotten the connection, and only a software driver's TCP is ours to ask.
+ */
+void cma_iw_keep_alive(struct cma_conn *conn, struct net *net, int ifindex, u32 time_ms)
+{
+	union cma_addr local, remote;
+
+	cma_iw_tcp_ends(conn, &local, &remote);
+	cma_tcp_keep_alive(net, ifindex, &local, &remote,
+			   min_t(u32, DIV_ROUND_UP(time_ms, 2 * MSEC_PER_SEC), MAX_TCP_KEEPIDLE));
+}
+
 /*
  * Whether the host's TCP has this request's connection, and both ends are open. A
  * software driver says nothing if the peer leaves before we answer, but this shows
@@ -53,10 +75,8 @@ enum cma_echo cma_iw_probe(struct cma_peer *peer)
  */
 bool cma_iw_sees_peer(struct cma_conn *conn, struct net *net, int ifindex)
 {
-	const struct iw_cm_id *lower = conn->lower;
 	union cma_addr local, remote;
 
-	cma_addr_to_ip((const union cma_addr *)&lower->m_local_addr, &local);
-	cma_addr_to_ip((const union cma_addr *)&lower->m_remote_addr, &remote);
+	cma_iw_tcp_ends(conn, &local, &remote);
 	return cma_tcp_state(net, ifindex, &local, &remote) == TCP_ESTABLISHED;
 }

@@ -8,6 +8,7 @@
 #include "conn/peer.h"
 
 enum cma_echo cma_iw_probe(struct cma_peer *peer);
+void cma_iw_keep_alive(struct cma_conn *conn, struct net *net, int ifindex, u32 time_ms);
 bool cma_iw_sees_peer(struct cma_conn *conn, struct net *net, int ifindex);
 
 #endif /* CMA_PROTO_IW_PEER_H */

@@ -137,5 +137,6 @@ const struct cma_proto_ops cma_iw_proto = {
 	.qp_attr = cma_iw_qp_attr,
 	.reject_msg = iwcm_reject_msg,
 	.sees_peer = cma_iw_sees_peer,
+	.keep_alive = cma_iw_keep_alive,
 	.probe = cma_iw_probe,
 };

@@ -8,12 +8,11 @@
 #include "compat/kernel.h"
 #include "proto/iw/tcp.h"
 
-/* The state of a connection on @ifindex; TCP_CLOSE if a new one could be made. */
-int cma_tcp_state(struct net *net, int ifindex, const union cma_addr *local,
-		  const union cma_addr *remote)
+/* The socket of a connection on @ifindex, held, or NULL. It may be in TIME_WAIT. */
+static struct sock *cma_tcp_find(struct net *net, int ifindex, const union cma_addr *local,
+				 const union cma_addr *remote)
 {
 	struct sock *sk = NULL;
-	int state;
 
 	rcu_read_lock();
 	if (local->sa.sa_family == AF_INET)
@@ -27,6 +26,35 @@ int cma_tcp_state(struct net *net, int ifindex, const union cma_addr *local,
 				    cma_addr_ps_port(local), ifindex, 0);
 #endif
 	rcu_read_unlock();
+	return sk;
+}
+
+/* Has TCP probe the connection whenever it is idle for @seconds; 0 makes that nine hours. */
+void cma_tcp_keep_alive(struct net *net, int ifindex, const union cma_addr *local,
+			const union cma_addr *remote, int seconds)
+{
+	struct sock *sk = cma_tcp_find(net, ifindex, local, remote);
+
+	if (!sk)
+		return;
+	if (sk_fullsock(sk)) {
+		/* We judge a silence ourselves, so TCP must not give up first. */
+		tcp_sock_set_keepcnt(sk, MAX_TCP_KEEPCNT);
+		tcp_sock_set_keepidle(sk, seconds ?: MAX_TCP_KEEPIDLE);
+		tcp_sock_set_keepintvl(sk, seconds ?: MAX_TCP_KEEPINTVL);
+		if (seconds)
+			sock_set_keepalive(sk);
+	}
+	sock_gen_put(sk);
+}
+
+/* The state of a connection on @ifindex; TCP_CLOSE if a new one could be made. */
+int cma_tcp_state(struct net *net, int ifindex, const union cma_addr *local,
+		  const union cma_addr *remote)
+{
+	struct sock *sk = cma_tcp_find(net, ifindex, local, remote);
+	int state;
+
 	if (!sk)
 		return TCP_CLOSE;
 	state = READ_ONCE(sk->sk_state);

@@ -6,6 +6,8 @@
 #include "base/proto.h"
 #include "base/sockaddr.h"
 
+void cma_tcp_keep_alive(struct net *net, int ifindex, const union cma_addr *local,
+			const union cma_addr *remote, int seconds);
 int cma_tcp_state(struct net *net, int ifindex, const union cma_addr *local,
 		  const union cma_addr *remote);
 enum cma_room cma_tcp_port_room(struct net *net, u16 port);

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Looking at this host before a silence is blamed on the peer. */
+#include "addr/ip.h"
+#include "base/link.h"
+#include "conn/blame.h"
+#include "conn/conn.h"
+#include "conn/state.h"
+#include "diag/counters.h"
+#include "diag/ending.h"
+
+/* A peer that still waits for our accept this long after we sent it has not got it. */
+#define CMA_REPLY_LOST_MS	1000
+/* So has one that has asked again this often. Once, the two may just have crossed. */
+#define CMA_REPLY_LOST_ASKS	2
+
+/* Brings the count of repeats up to date. @unheard, if given, is as in the protocol's tally. */
+void cma_conn_tally(struct cma_id *id, u32 *unheard)
+{
+	struct cma_conn *conn = id->conn;
+	u32 repeats = conn->facts.repeats, missed = 0;
+
+	lockdep_assert_held(&id->lock);
+	if (conn->proto->tally && cma_conn_lower(conn, id))
+		conn->proto->tally(conn, &repeats, &missed);
+	if (repeats > conn->facts.repeats) {
+		cma_note_repeats(id, repeats - conn->facts.repeats);
+		WRITE_ONCE(conn->facts.repeats, repeats);
+	}
+	if (unheard)
+		*unheard = missed;
+}
+
+static bool cma_netdev_is_gone(struct cma_id *id)
+{
+	bool gone;
+
+	rcu_read_lock();
+	gone = !dev_get_by_index_rcu(cma_id_net(id), cma_link_addr(id)->bound_dev_if);
+	rcu_read_unlock();
+	return gone;
+}
+
+static bool cma_source_is_gone(struct cma_id *id, const union cma_addr *src)
+{
+	const struct cma_link_ops *link = id->port->link;
+	const struct cma_conn *conn = id->conn;
+
+	if (!cma_ip_is_local(cma_id_net(id), cma_link_addr(id)->bound_dev_if, src))
+		return true;
+	/* A bond's failover renews the source too, but keepalive follows that. */
+	return (conn->addr_removed || !conn->facts.established) && link->lost_source &&
+	       link->lost_source(id);
+}
+
+static bool cma_has_route(struct cma_id *id, const union cma_addr *src)
+{
+	struct cma_ip_route route = { .src = *src, .link.net = cma_id_net(id) };
+	int err;
+
+	cma_addr_to_ip(cma_dst(id), &route.dst);
+	route.oif = cma_link_addr(id)->bound_dev_if;
+	err = cma_ip_lookup(&route);
+	return !err || err == -ENODATA || err == -EREMOTE;
+}
+
+/* Sets @why's reason if something on this host keeps the id's messages from leaving. */
+static bool cma_own_fault(struct cma_id *id, struct cma_why *why)
+{
+	const struct cma_port *port = id->port;
+	enum rdma_cm_reason reason = RDMA_CM_R_NONE;
+	union cma_addr src;
+	bool by_ip = cma_id_local_ip(id, &src);
+
+	if (by_ip && cma_netdev_is_gone(id)) {
+		reason = RDMA_CM_R_ADDR_REMOVED;
+		why->value = 1;
+	} else if (!cma_test(id, CMA_F_LOOPBACK) &&
+		   !port->link->is_up(port, cma_id_net(id), cma_link_addr(id)->bound_dev_if)) {
+		reason = RDMA_CM_R_LINK_DOWN;
+	} else if (by_ip && cma_source_is_gone(id, &src)) {
+		reason = RDMA_CM_R_ADDR_REMOVED;
+		why->value = 0;
+	} else if (by_ip && port->link->needs_netdev && !cma_has_route(id, &src)) {
+		reason = RDMA_CM_R_NO_ROUTE;
+	} else if (port->proto->port_fault && why->reason != RDMA_CM_R_PEER_SILENT &&
+		   why->reason != RDMA_CM_R_LINK_DOWN) {
+		/* Keepalive is left out, since it has a QP of its own. */
+		reason = port->proto->port_fault(port);
+	}
+	if (reason)
+		why->reason = reason;
+	return reason;
+}
+
+static bool cma_replies_are_lost(struct cma_id *id, const struct cma_why *why)
+{
+	u32 unheard;
+
+	if (id->conn->state != CMA_CONN_ACCEPTED)
+		return false;
+	cma_conn_tally(id, &unheard);
+	/* A peer withdraws with this code only while it waits for our accept. */
+	return unheard >= CMA_REPLY_LOST_ASKS ||
+	       (why->status == IB_CM_REJ_TIMEOUT && cma_step_ms(id) >= CMA_REPLY_LOST_MS);
+}
+
+/* Corrects @why, a failure of the id's connection, where the cause is not what it seems. */
+void cma_blame(struct cma_id *id, struct cma_why *why)
+{
+	lockdep_assert_held(&id->lock);
+
+	switch (why->reason) {
+	case RDMA_CM_R_PEER_TIMEOUT:
+	case RDMA_CM_R_DISCONNECT_TIMEOUT:
+	case RDMA_CM_R_PEER_SILENT:
+	case RDMA_CM_R_LINK_DOWN:
+	case RDMA_CM_R_TRANSPORT_ERROR:
+		if (cma_own_fault(id, why) || why->reason != RDMA_CM_R_PEER_TIMEOUT)
+			return;
+		fallthrough;
+	case RDMA_CM_R_PEER_LEFT:
+		if (!cma_replies_are_lost(id, why))
+			return;
+		why->reason = RDMA_CM_R_REPLIES_LOST;
+		why->value = cma_step_ms(id);
+		cma_own_fault(id, why);
+		return;
+	default:
+		return;
+	}
+}

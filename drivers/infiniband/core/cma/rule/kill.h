@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The netlink command that ends connections. */
+#ifndef CMA_RULE_KILL_H
+#define CMA_RULE_KILL_H
+
+#include <net/genetlink.h>
+#include <uapi/rdma/rdma_cm_netlink.h>
+
+extern const struct nla_policy cma_kill_policy[RDMA_CM_A_IDS + 1];
+
+int cma_kill_doit(struct sk_buff *request, struct genl_info *info);
+
+#endif /* CMA_RULE_KILL_H */
