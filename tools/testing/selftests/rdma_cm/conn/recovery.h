@@ -58,6 +58,7 @@ static inline void meets_old_connection(struct __test_metadata *_metadata, struc
 	ASSERT_EQ(0, dial_with(old, src, dst, qpn));
 	ASSERT_EQ(0, conn_take(old, listener));
 	ASSERT_EQ(0, conn_accept(old));
+	ASSERT_LE(0, ucma_migrate(&old->server, ucma_open()));
 
 	ASSERT_EQ(0, dial_with(conn, src, dst, qpn));
 	ASSERT_EQ(0, expect_event(old->client.fd, EV_DISCONNECTED, NULL));

@@ -26,14 +26,6 @@ FIXTURE_VARIANT(far) {
 FIXTURE_VARIANT_ADD(far, ipv4) { NEAR_IP4, MOBILE_IP4 };
 FIXTURE_VARIANT_ADD(far, ipv6) { NEAR_IP6, MOBILE_IP6 };
 
-static void take_away(const char *ip)
-{
-	run("ip route delete %1$s dev near; ip route delete local %1$s dev far table 88; %2$s %1$s %3$s",
-	    ip, "ip neighbour delete", "dev near");
-	run("exec ip address delete %s/%d dev far", ip, strchr(ip, ':') ? 128 : 32);
-	WAIT_FOR(!topo_has_gid("rxe_far", ip));
-}
-
 FIXTURE_SETUP(far)
 {
 	topo_begin();
@@ -49,9 +41,11 @@ FIXTURE_TEARDOWN(far)
 	conn_close(&self->conn);
 	close(self->listener.fd);
 	if (topo_has_gid("rxe_far", variant->ip))
-		take_away(variant->ip);
-	/* On stock's ib_cm, a send from an address that has gone leaves rxe's QP1 broken. */
+		crossover_remove_address("far", variant->ip);
 	topo_end();
+	/* A send that the IP stack refuses leaves rxe's QP1 broken. */
+	topo_rdma_del("rxe_near");
+	topo_rdma_add("rxe_near", "rxe", "near");
 	topo_rdma_del("rxe_far");
 	topo_rdma_add("rxe_far", "rxe", "far");
 }
@@ -59,7 +53,7 @@ FIXTURE_TEARDOWN(far)
 TEST_F(far, removal_is_recorded)
 {
 	ASSERT_EQ(0, conn_open(&self->conn, self->listener, self->src, self->dst));
-	take_away(variant->ip);
+	crossover_remove_address("far", variant->ip);
 	EXPECT_FALSE(ucma_pending(self->conn.server.fd, 10000));
 	EXPECT_EQ(1, said("why", self->dst, REASON("addr_removed")));
 
@@ -72,7 +66,7 @@ TEST_F(far, keepalive_ends_both_ends)
 {
 	ASSERT_EQ(0, set_keepalive(self->listener, KEEPALIVE_MS));
 	ASSERT_EQ(0, conn_open(&self->conn, self->listener, self->src, self->dst));
-	take_away(variant->ip);
+	crossover_remove_address("far", variant->ip);
 	EXPECT_EQ(EV_DISCONNECTED, ucma_wait(self->conn.server.fd, NULL, 100));
 	EXPECT_FALSE(ucma_pending(self->conn.client.fd, 10000));
 	crossover_address("far", variant->ip);
@@ -89,8 +83,8 @@ TEST_F(far, device_goes_during_the_farewell)
 
 	ASSERT_EQ(0, set_keepalive(self->listener, KEEPALIVE_MS));
 	ASSERT_EQ(0, conn_open(&self->conn, self->listener, self->src, self->dst));
-	take_away(variant->ip);
-	ASSERT_EQ(0, expect_event(self->conn.server.fd, EV_DISCONNECTED, NULL));
+	crossover_remove_address("far", variant->ip);
+	ASSERT_EQ(EV_DISCONNECTED, ucma_next(self->conn.server.fd, NULL));
 	start = now_ms();
 	topo_rdma_del("rxe_far");
 	EXPECT_GT(5000, now_ms() - start);

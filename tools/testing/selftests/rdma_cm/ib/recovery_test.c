@@ -26,7 +26,7 @@ FIXTURE_SETUP(subnet)
 
 FIXTURE_TEARDOWN(subnet)
 {
-	ibsim_set("ibsim1/2/blackhole", 0);
+	ibsim_set("ibsim1/port2/blackhole", 0);
 	conn_close(&self->conn);
 	conn_close(&self->old);
 }
@@ -44,7 +44,7 @@ TEST_F(subnet, follows_a_moved_address)
 
 	ASSERT_NE(NULL, old_host);
 	topo_ip("neighbour replace " IB_FAR_IP4 " dev ib0 lladdr %.59s nud reachable", old_host);
-	ibsim_set("ibsim1/2/blackhole", 1);
+	ibsim_set("ibsim1/port2/blackhole", 1);
 	ASSERT_EQ(0, conn_start(&self->old, NO_ADDR, self->dst));
 	EXPECT_EQ(EV_UNREACHABLE, ucma_next(self->old.client.fd, NULL));
 	EXPECT_EQ(0, conn_open(&self->conn, self->listener, NO_ADDR, self->dst));

@@ -38,8 +38,20 @@ void crossover_address(const char *netdev, const char *ip)
 	topo_ip("route delete local %1$s dev %2$s table local\n"
 		"route add local %1$s dev %2$s table " TABLE "\n"
 		"route add %1$s dev %3$s\n"
-		"neighbour add %1$s dev %3$s lladdr 02:00:00:00:08:0%4$d",
+		"neighbour replace %1$s dev %3$s lladdr 02:00:00:00:08:0%4$d",
 		ip, netdev, other, near ? 1 : 2);
+}
+
+void crossover_remove_address(const char *netdev, const char *ip)
+{
+	bool near = !strcmp(netdev, "near");
+
+	topo_ip("route delete local %1$s dev %2$s table " TABLE "\n"
+		"route delete %1$s dev %3$s\n"
+		"address delete %1$s/%4$d dev %2$s",
+		ip, netdev, near ? "far" : "near", strchr(ip, ':') ? 128 : 32);
+	if (!WAIT_FOR(!topo_has_gid(near ? "rxe_near" : "rxe_far", ip)))
+		errx(1, "%s keeps its GID", ip);
 }
 
 void crossover_build(void)

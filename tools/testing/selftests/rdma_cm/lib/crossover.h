@@ -18,6 +18,7 @@
 void crossover_build(void);
 /* Gives "near" or "far" one more address, which the other side reaches over the link. */
 void crossover_address(const char *netdev, const char *ip);
+void crossover_remove_address(const char *netdev, const char *ip);
 
 /* The attribute ids of messages. */
 enum cm_message { CM_REQ = 0x10, CM_REP = 0x13, CM_RTU, CM_DREQ, CM_DREP };
