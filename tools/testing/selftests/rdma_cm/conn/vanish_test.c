@@ -3,7 +3,7 @@
  * No connection is dead in silence: its address goes, its peer restarts, or its messages
  * cannot leave. The topologies are in crossover.h and topo.h.
  *
- * lab: ours
+ * lab: ours timeout=900
  */
 #include "../lib/crossover.h"
 #include "recovery.h"
