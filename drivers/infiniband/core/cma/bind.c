@@ -5,6 +5,7 @@
 #include "base/sockaddr.h"
 #include "bind.h"
 #include "diag/explain.h"
+#include "rule/apply.h"
 #include "state.h"
 
 /* @dst, if known, lets the id share an ephemeral ps port. */
@@ -15,9 +16,14 @@ int cma_bind(struct cma_id *id, const union cma_addr *src, const union cma_addr 
 	if (!rdma_addr_size(&src->sa))
 		return cma_explain(id, RDMA_CM_R_BAD_ADDRESS, -EAFNOSUPPORT);
 	err = cma_check(id, CMA_IN_BIND);
-	if (!err)
-		err = cma_claim_addr(id, src, dst);
-	if (!err)
+	if (err)
+		return err;
+
+	err = dst ? cma_rules_resolve(id, src, dst) : cma_rules_bind(id, src);
+	err = err ? cma_explain(id, RDMA_CM_R_NO_MEMORY, err) : cma_claim_addr(id, src, dst);
+	if (err)
+		cma_rules_undo(id);
+	else
 		cma_apply(id, CMA_IN_BIND);
 	return err;
 }

@@ -18,6 +18,7 @@
 #include "event.h"
 #include "listen/queue.h"
 #include "news.h"
+#include "rule/apply.h"
 #include "state.h"
 
 static void cma_child_set_gids(struct cma_id *child, struct cma_id *listener,
@@ -68,6 +69,7 @@ static int cma_child_setup(struct cma_id *child, struct cma_id *listener,
 	if (err)
 		return err;
 
+	cma_rules_child(child, listener);
 	cma_conn_hand_over(conn, child);
 	/* Pairs with cma_id_lower(). */
 	smp_store_release(&child->conn, conn);

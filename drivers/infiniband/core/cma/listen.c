@@ -5,9 +5,11 @@
 #include "base/sockaddr.h"
 #include "bind.h"
 #include "child.h"
+#include "diag/explain.h"
 #include "event.h"
 #include "listen/listener.h"
 #include "listen/table.h"
+#include "rule/apply.h"
 #include "state.h"
 
 static const struct cma_listener_ops cma_listener_ops = {
@@ -28,6 +30,8 @@ static struct cma_listener *cma_listen_prepare(struct cma_id *id, int backlog)
 		err = cma_check(id, CMA_IN_LISTEN);
 	if (!err)
 		err = cma_ps_make_exclusive(id);
+	if (!err && cma_rules_listen(id))
+		err = cma_explain(id, RDMA_CM_R_NO_MEMORY, -ENOMEM);
 	if (err)
 		return ERR_PTR(err);
 

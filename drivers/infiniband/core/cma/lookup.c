@@ -7,6 +7,7 @@
 #include "deliver.h"
 #include "diag/counters.h"
 #include "lookup.h"
+#include "rule/apply.h"
 #include "state.h"
 
 static const struct cma_lookup_kind {
@@ -45,6 +46,8 @@ void cma_lookup_progress(struct cma_id *id)
 	}
 
 	cma_lookup_end(id);
+	if (!err && kind != &cma_route_kind)
+		cma_rules_client(id);
 	if (!err && kind == &cma_addr_kind) {
 		cma_claim_review(id);
 		cma_count_latency(id, RDMA_CM_L_RESOLVE_ADDR);

@@ -18,6 +18,7 @@
 #include "link/sa.h"
 #include "netwatch.h"
 #include "proto/ib/engine.h"
+#include "rule/table.h"
 
 /* Each part may use those before it, until its own exit has returned. */
 static const struct {
@@ -27,6 +28,7 @@ static const struct {
 	{ cma_id_init, cma_id_exit },
 	{ cma_ps_init, cma_ps_exit },
 	{ cma_netns_init, cma_netns_exit },
+	{ cma_rules_init, cma_rules_exit },
 	{ cma_counters_init, cma_counters_exit },
 	{ cma_history_init, cma_history_exit },
 	{ cma_peers_init, cma_peers_exit },

@@ -11,11 +11,13 @@
 
 #define CMA_RNR_TIMER_MAX	31
 
-static void cma_set_byte(struct cma_id *id, u8 *field, u8 value, enum cma_flag is_set)
+static void cma_set_byte(struct cma_id *id, u8 *field, u8 value, enum cma_flag is_set,
+			 enum cma_setting setting)
 {
 	mutex_lock(&id->lock);
 	WRITE_ONCE(*field, value);
 	set_bit(is_set, &id->flags);
+	cma_rule_overridden(id, setting);
 	mutex_unlock(&id->lock);
 }
 
@@ -28,7 +30,7 @@ void rdma_set_service_type(struct rdma_cm_id *cm_id, int tos)
 {
 	struct cma_id *id = to_cma_id(cm_id);
 
-	cma_set_byte(id, &id->tos, tos, CMA_F_TOS_SET);
+	cma_set_byte(id, &id->tos, tos, CMA_F_TOS_SET, CMA_SET_TOS);
 }
 EXPORT_SYMBOL(rdma_set_service_type);
 
@@ -45,7 +47,7 @@ int rdma_set_ack_timeout(struct rdma_cm_id *cm_id, u8 timeout)
 
 	if (cm_id->qp_type != IB_QPT_RC && cm_id->qp_type != IB_QPT_XRC_INI)
 		return -EINVAL;
-	cma_set_byte(id, &id->ack_timeout, timeout, CMA_F_ACK_TIMEOUT_SET);
+	cma_set_byte(id, &id->ack_timeout, timeout, CMA_F_ACK_TIMEOUT_SET, CMA_SET_ACK_TIMEOUT);
 	return 0;
 }
 EXPORT_SYMBOL(rdma_set_ack_timeout);
@@ -64,7 +66,7 @@ int rdma_set_min_rnr_timer(struct rdma_cm_id *cm_id, u8 min_rnr_timer)
 	if (min_rnr_timer > CMA_RNR_TIMER_MAX ||
 	    (cm_id->qp_type != IB_QPT_RC && cm_id->qp_type != IB_QPT_XRC_TGT))
 		return -EINVAL;
-	cma_set_byte(id, &id->rnr_timer, min_rnr_timer, CMA_F_RNR_TIMER_SET);
+	cma_set_byte(id, &id->rnr_timer, min_rnr_timer, CMA_F_RNR_TIMER_SET, CMA_SET_MIN_RNR);
 	return 0;
 }
 EXPORT_SYMBOL(rdma_set_min_rnr_timer);
@@ -219,6 +221,7 @@ int rdma_set_connect_timeout(struct rdma_cm_id *cm_id, u32 timeout_ms)
 	mutex_lock(&id->lock);
 	WRITE_ONCE(id->connect_timeout, timeout_ms);
 	set_bit(CMA_F_TIMEOUT_SET, &id->flags);
+	cma_rule_overridden(id, CMA_SET_CONNECT_TIMEOUT);
 	mutex_unlock(&id->lock);
 	return 0;
 }
@@ -265,6 +268,7 @@ int rdma_set_keepalive(struct rdma_cm_id *cm_id, u32 time_ms)
 	if (!err) {
 		WRITE_ONCE(id->keepalive, time_ms);
 		set_bit(CMA_F_KEEPALIVE_SET, &id->flags);
+		cma_rule_overridden(id, CMA_SET_KEEPALIVE);
 	}
 	mutex_unlock(&id->lock);
 	cma_id_put(id);

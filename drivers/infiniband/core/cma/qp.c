@@ -46,6 +46,9 @@ int rdma_init_qp_attr(struct rdma_cm_id *cm_id, struct ib_qp_attr *qp_attr, int 
 		qp_attr->timeout = id->ack_timeout;
 	if ((*qp_attr_mask & IB_QP_MIN_RNR_TIMER) && cma_test(id, CMA_F_RNR_TIMER_SET))
 		qp_attr->min_rnr_timer = id->rnr_timer;
+	/* A child, which holds no ps port, has the request's class unless a rule gives one. */
+	if ((*qp_attr_mask & IB_QP_AV) && cma_rule_gave(id, CMA_SET_TOS) && !id->ps_key)
+		rdma_ah_retrieve_grh(&qp_attr->ah_attr)->traffic_class = id->tos;
 	return 0;
 }
 EXPORT_SYMBOL(rdma_init_qp_attr);

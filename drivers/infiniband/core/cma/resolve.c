@@ -7,6 +7,7 @@
 #include "bind.h"
 #include "diag/counters.h"
 #include "diag/explain.h"
+#include "rule/apply.h"
 #include "state.h"
 
 static int cma_resolve_bind(struct cma_id *id, const struct sockaddr *src_addr,
@@ -30,7 +31,8 @@ static int cma_resolve_bind(struct cma_id *id, const struct sockaddr *src_addr,
 static int cma_resolve_addr(struct cma_id *id, const struct sockaddr *src,
 			    const union cma_addr *dst, unsigned long timeout_ms)
 {
-	int err = id->state == CMA_ID_IDLE ? cma_resolve_bind(id, src, dst) : 0;
+	bool is_new = id->state == CMA_ID_IDLE;
+	int err = is_new ? cma_resolve_bind(id, src, dst) : 0;
 
 	if (!err)
 		err = cma_check(id, CMA_IN_RESOLVE_ADDR);
@@ -38,6 +40,8 @@ static int cma_resolve_addr(struct cma_id *id, const struct sockaddr *src,
 		return err;
 	if (cma_src(id)->sa.sa_family != dst->sa.sa_family)
 		return cma_explain(id, RDMA_CM_R_BAD_ADDRESS, -EINVAL, .dst = dst);
+	if (!is_new && cma_rules_resolve(id, cma_src(id), dst))
+		return cma_explain(id, RDMA_CM_R_NO_MEMORY, -ENOMEM);
 
 	cma_step_begin(id);
 	cma_ps_set_addr(id, cma_dst(id), dst);

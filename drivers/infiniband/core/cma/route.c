@@ -10,6 +10,7 @@
 #include "conn/conn.h"
 #include "diag/counters.h"
 #include "diag/explain.h"
+#include "rule/apply.h"
 #include "state.h"
 
 /**
@@ -117,6 +118,7 @@ static int cma_path_copy(struct cma_id *id, struct cma_id *from, union cma_addr 
 		cma_path_store(id, route->path_rec, NULL);
 	if (id->port->link->copied_route)
 		id->port->link->copied_route(id);
+	cma_rules_client(id);
 	cma_apply(id, CMA_IN_COPY_ROUTE);
 	return 0;
 }

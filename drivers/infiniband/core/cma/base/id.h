@@ -57,7 +57,7 @@ enum cma_flag {
 	CMA_F_TOS_SET,
 	CMA_F_ACK_TIMEOUT_SET,
 	CMA_F_RNR_TIMER_SET,
-	CMA_F_TIMEOUT_SET,	/* connect_timeout is the client's, not the namespace's */
+	CMA_F_TIMEOUT_SET,	/* connect_timeout is the client's, not a rule's or a sysctl's */
 	CMA_F_KEEPALIVE_SET,	/* likewise for keepalive */
 	CMA_F_PERSIST,
 	CMA_F_PERSIST_SET,
@@ -67,6 +67,18 @@ enum cma_flag {
 	CMA_F_ANY_PS_PORT,	/* the ps port came with a route, and nobody asked for it */
 	CMA_F_LOOPBACK,		/* the peer is this host, through our own port */
 	CMA_F_DIALING,		/* a listener on this host may be getting our request */
+};
+
+/* The options that a rule can give an id. */
+enum cma_setting {
+	CMA_SET_CONNECT_TIMEOUT,
+	CMA_SET_KEEPALIVE,
+	CMA_SET_TOS,
+	CMA_SET_ACK_TIMEOUT,
+	CMA_SET_MIN_RNR,
+	CMA_SET_DEVICE,
+	CMA_SET_PERSIST,
+	CMA_SETTINGS
 };
 
 /* What there may be to tell the client. Each is a bit, so raising one needs no memory. */
@@ -151,6 +163,7 @@ struct cma_id {
 	u32 backlog;				/* L */
 	u32 connect_timeout;			/* L, ms */
 	u32 keepalive;				/* L, ms */
+	u32 rules[CMA_SETTINGS];		/* L, the pref of the rule that gave each, or 0 */
 	u32 only_device;			/* L, an ib_device index; see base/restrict.h */
 	u32 only_port;				/* L, 0 for any */
 	u8 only_kind;				/* L, of port; 0 for any */
@@ -201,6 +214,16 @@ static inline enum cma_id_state cma_state(const struct cma_id *id)
 static inline bool cma_is_live(const struct cma_id *id)
 {
 	return cma_state(id) < CMA_ID_REMOVED;
+}
+
+static inline bool cma_rule_gave(const struct cma_id *id, enum cma_setting setting)
+{
+	return READ_ONCE(id->rules[setting]);
+}
+
+static inline void cma_rule_overridden(struct cma_id *id, enum cma_setting setting)
+{
+	WRITE_ONCE(id->rules[setting], 0);
 }
 
 static inline void cma_id_get(struct cma_id *id)

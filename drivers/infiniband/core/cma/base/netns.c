@@ -22,12 +22,22 @@ static int cma_sysctl_keepalive(cma_ctl_table *table, int write, void *buffer, s
 	return 0;
 }
 
+static void __net_init cma_net_inherit(struct cma_net *cn, const struct cma_net *host)
+{
+	cn->connect_timeout = READ_ONCE(host->connect_timeout);
+	cn->keepalive = READ_ONCE(host->keepalive);
+	cn->strict_mtu = READ_ONCE(host->strict_mtu);
+}
+
 static int __net_init cma_net_init(struct net *net)
 {
 	struct cma_net *cn = cma_net(net);
 
 	spin_lock_init(&cn->id_lock);
 	INIT_LIST_HEAD(&cn->ids);
+	mutex_init(&cn->rules_lock);
+	if (!net_eq(net, &init_net))
+		cma_net_inherit(cn, cma_net(&init_net));
 
 	cn->sysctls[0] = (struct ctl_table){
 		.procname = "connect_timeout_ms",
@@ -43,6 +53,14 @@ static int __net_init cma_net_init(struct net *net)
 		.maxlen = sizeof(cn->keepalive),
 		.mode = 0644,
 		.proc_handler = cma_sysctl_keepalive,
+	};
+	cn->sysctls[2] = (struct ctl_table){
+		.procname = "strict_mtu",
+		.data = &cn->strict_mtu,
+		.maxlen = sizeof(cn->strict_mtu),
+		.mode = 0644,
+		.proc_handler = proc_douintvec_minmax,
+		.extra2 = SYSCTL_ONE,
 	};
 	cn->sysctl_header = register_net_sysctl(net, "net/rdma_cm", cn->sysctls);
 	return cn->sysctl_header || !IS_ENABLED(CONFIG_SYSCTL) ? 0 : -ENOMEM;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What each network namespace keeps: its ids, and the defaults for new ones. */
+/* What each network namespace keeps: its ids, its rules, and the defaults for new ones. */
 #ifndef CMA_BASE_NETNS_H
 #define CMA_BASE_NETNS_H
 
@@ -8,16 +8,21 @@
 
 #include "compat/kernel.h"
 
+struct cma_rules;
+
 struct cma_net {
 	spinlock_t id_lock;		/* protects the next two */
 	struct list_head ids;		/* of struct cma_entry, oldest first */
 	u64 last_cookie;
 	u32 last_ps_port;		/* the last ephemeral one; a hint */
 
+	struct mutex rules_lock;	/* one editor at a time */
+	struct cma_rules __rcu *rules;	/* NULL if there are none */
+
 	u32 connect_timeout;
 	u32 keepalive;
 	u32 strict_mtu;
-	struct ctl_table sysctls[CMA_SYSCTL_SLOTS(2)];
+	struct ctl_table sysctls[CMA_SYSCTL_SLOTS(3)];
 	struct ctl_table_header *sysctl_header;
 };
 

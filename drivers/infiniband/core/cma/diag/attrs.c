@@ -10,6 +10,7 @@
 #include "diag/peers.h"
 #include "diag/report.h"
 #include "diag/summary.h"
+#include "rule/apply.h"
 
 bool cma_may_see(const struct cma_reader *reader, kuid_t uid)
 {
@@ -126,7 +127,11 @@ static int cma_put_tos(struct sk_buff *skb, struct cma_id *id)
 
 static int cma_put_settings(struct sk_buff *skb, struct cma_id *id)
 {
+	u32 prefs[CMA_SETTINGS];
+	unsigned int rules = cma_rules_of(id, prefs);
+
 	return cma_put_tos(skb, id) ||
+	       (rules && nla_put(skb, RDMA_CM_A_RULES, rules * sizeof(*prefs), prefs)) ||
 	       cma_put_number(skb, RDMA_CM_A_CONNECT_TIMEOUT, READ_ONCE(id->connect_timeout)) ||
 	       cma_put_number(skb, RDMA_CM_A_KEEPALIVE, READ_ONCE(id->keepalive)) ||
 	       (cma_test(id, CMA_F_PERSIST) && nla_put_flag(skb, RDMA_CM_A_PERSIST));

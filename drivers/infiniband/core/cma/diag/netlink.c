@@ -9,6 +9,7 @@
 #include "diag/peers.h"
 #include "diag/stats.h"
 #include "rule/kill.h"
+#include "rule/netlink.h"
 
 static struct cma_reader cma_reader_of(struct netlink_callback *cb)
 {
@@ -213,6 +214,11 @@ static const struct nla_policy cma_history_policy[] = {
 
 #define CMA_POLICY(table)	.policy = (table), .maxattr = ARRAY_SIZE(table) - 1
 
+static int cma_dump_rules(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	return cma_rules_dump(skb, cb, &cma_family);
+}
+
 static const struct genl_ops cma_ops[] = {
 	{ .cmd = RDMA_CM_CMD_ID_GET, .start = cma_dump_ids_start, .dumpit = cma_dump_ids,
 	  .done = cma_dump_ids_done },
@@ -224,6 +230,9 @@ static const struct genl_ops cma_ops[] = {
 	{ .cmd = RDMA_CM_CMD_PEER_GET, .dumpit = cma_dump_peers },
 	{ .cmd = RDMA_CM_CMD_KILL, .doit = cma_kill_doit, .flags = GENL_UNS_ADMIN_PERM,
 	  .policy = cma_kill_policy, .maxattr = RDMA_CM_A_IDS },
+	{ .cmd = RDMA_CM_CMD_RULE_GET, .dumpit = cma_dump_rules },
+	{ .cmd = RDMA_CM_CMD_RULE_EDIT, .doit = cma_rule_edit_doit, .flags = GENL_UNS_ADMIN_PERM,
+	  CMA_POLICY(cma_rule_edit_policy) },
 };
 
 static const struct genl_multicast_group cma_groups[] = {
