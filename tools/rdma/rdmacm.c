@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "rdmacm.h"
+#include "rule.h"
 
 bool json_output, show_details;
 
@@ -33,18 +34,23 @@ static const struct command {
 	{ "metrics", cmd_metrics, "", "print the counters and histograms for Prometheus" },
 	{ "kill", cmd_kill, " [FILTER] [state established] [OWNER]",
 	  "end the connections that match; needs at least one keyword" },
+	{ "rule", cmd_rule, " add [pref N] [MATCH] set SETTINGS | del [pref N] [MATCH] | show | flush",
+	  "set options for the ids that match; -b FILE makes many changes at once" },
 	{}
 };
 
 static int usage(FILE *to, const struct command *only)
 {
-	fputs("Usage: rdmacm [OPTIONS] COMMAND\n\n", to);
+	fputs("Usage: rdmacm [OPTIONS] COMMAND\n       rdmacm -b, --batch FILE\n\n", to);
 	for (const struct command *cmd = commands; cmd->name; cmd++)
 		if (!only || cmd == only)
 			fprintf(to, "  %s%s\n      %s\n", cmd->name, cmd->synopsis, cmd->purpose);
 	fputs("\nOPTIONS := -j, --json | -p, --pretty | -d, --details | -h, --help | -V, --version\n"
 	      "FILTER  := [id N] [dev DEVICE] [netdev NAME] [src PREFIX] [dst PREFIX] [port N]\n"
 	      "OWNER   := [pid N] [uid N] [module NAME]\n"
+	      "MATCH   := [src PREFIX] [dst PREFIX] [port N[-M]] [uid N | module NAME]\n"
+	      "SETTINGS := [connect-timeout MS] [keepalive MS] [tos N] [ack-timeout N]\n"
+	      "           [min-rnr N] [dev DEVICE] [persist on|off]\n"
 	      "PREFIX  := an address or GID, with or without /LENGTH\n"
 	      "TIME    := 90s, 10m, 1h30m or 2d ago | 03:15 | 2025-01-31 | 2025-01-31T03:15:00\n\n"
 	      "Exit status: 0 done, 1 bad command line, 2 system error,\n"
@@ -69,13 +75,15 @@ static int run(int argc, char **argv)
 		{ "help", no_argument, NULL, 'h' },
 		{ "version", no_argument, NULL, 'V' },
 		{ "details", no_argument, NULL, 'd' },
+		{ "batch", required_argument, NULL, 'b' },
 		{}
 	};
 	const struct command *cmd;
+	const char *batch = NULL;
 	bool help = false;
 	int opt;
 
-	while ((opt = getopt_long_only(argc, argv, "jphVd", options, NULL)) != -1) {
+	while ((opt = getopt_long_only(argc, argv, "jphVdb:", options, NULL)) != -1) {
 		switch (opt) {
 		case 'j':
 			json_output = true;
@@ -85,6 +93,11 @@ static int run(int argc, char **argv)
 			break;
 		case 'd':
 			show_details = true;
+			break;
+		case 'b':
+			if (batch)
+				usage_error("-b is given twice; join the files with cat, and use \"-b -\"");
+			batch = optarg;
 			break;
 		case 'h':
 			help = true;
@@ -98,6 +111,10 @@ static int run(int argc, char **argv)
 	}
 
 	argv += optind;
+	if (batch && argv[0])
+		usage_error("-b takes one file and no command, not \"%s\"", escape(argv[0]));
+	if (batch && !help)
+		return run_batch(batch);
 	if (!argv[0])
 		return usage(help ? stdout : stderr, NULL);
 	if (!strcmp(argv[0], "help"))
