@@ -23,24 +23,9 @@
 
 #define CMA_MIN_INTERVAL_MS	20
 
-/*
- * All that decides whether a probe gets through. A user can choose a path, so one
- * that differs at all must not answer for the connections of others.
- */
-struct cma_keeper_key {
-	const struct net *net;
-	const struct cma_port *port;
-	int ifindex;
-	union ib_gid src, dst, sgid, dgid;
-	__be32 slid, dlid;
-	__be16 pkey;
-	u8 dmac[ETH_ALEN];
-	u8 gid_type, rec_type, sl, rate, hop_limit, traffic_class;
-};
-
 struct cma_keeper {
 	struct cma_peer peer;
-	struct cma_keeper_key key;
+	struct cma_peer_key key;
 	struct hlist_node node;
 	unsigned int users;		/* watches, running or not */
 	struct rb_root_cached running;	/* by time_ms */
@@ -194,36 +179,6 @@ static void cma_keeper_work(struct work_struct *work)
 	}
 }
 
-static void cma_keeper_describe(struct cma_keeper *keeper, struct cma_id *id)
-{
-	struct sa_path_rec *path = &keeper->peer.path;
-	struct cma_keeper_key *key = &keeper->key;
-	struct cma_peer *peer = &keeper->peer;
-
-	cma_peer_describe(peer, id);
-	keeper->loopback = cma_test(id, CMA_F_LOOPBACK);
-
-	/* Field by field, since the padding is hashed and compared too. */
-	key->net = peer->net;
-	key->port = peer->port;
-	key->ifindex = peer->ifindex;
-	cma_addr_to_gid(&peer->src, &key->src);
-	cma_addr_to_gid(&peer->dst, &key->dst);
-	key->sgid = path->sgid;
-	key->dgid = path->dgid;
-	key->slid = sa_path_get_slid(path);
-	key->dlid = sa_path_get_dlid(path);
-	key->pkey = path->pkey;
-	if (sa_path_get_dmac(path))
-		memcpy(key->dmac, sa_path_get_dmac(path), ETH_ALEN);
-	key->gid_type = peer->gid_type;
-	key->rec_type = path->rec_type;
-	key->sl = path->sl;
-	key->rate = path->rate;
-	key->hop_limit = path->hop_limit;
-	key->traffic_class = path->traffic_class;
-}
-
 /* Finds or makes the keeper of the id's peer, and counts one more user of it. */
 static struct cma_keeper *cma_keeper_get(struct cma_id *id)
 {
@@ -232,7 +187,9 @@ static struct cma_keeper *cma_keeper_get(struct cma_id *id)
 
 	if (!fresh)
 		return NULL;
-	cma_keeper_describe(fresh, id);
+	cma_peer_describe(&fresh->peer, id);
+	cma_peer_make_key(&fresh->peer, &fresh->key);
+	fresh->loopback = cma_test(id, CMA_F_LOOPBACK);
 	hash = jhash(&fresh->key, sizeof(fresh->key), net_hash_mix(cma_id_net(id)));
 
 	spin_lock(&cma_keeper_lock);

@@ -22,3 +22,29 @@ void cma_peer_describe(struct cma_peer *peer, struct cma_id *id)
 	if (sgid_attr)
 		peer->path.sgid = sgid_attr->gid;
 }
+
+/* @key must be zeroed. */
+void cma_peer_make_key(struct cma_peer *peer, struct cma_peer_key *key)
+{
+	struct sa_path_rec *path = &peer->path;
+
+	/* Field by field, since the padding is hashed and compared too. */
+	key->net = peer->net;
+	key->port = peer->port;
+	key->ifindex = peer->ifindex;
+	cma_addr_to_gid(&peer->src, &key->src);
+	cma_addr_to_gid(&peer->dst, &key->dst);
+	key->sgid = path->sgid;
+	key->dgid = path->dgid;
+	key->slid = sa_path_get_slid(path);
+	key->dlid = sa_path_get_dlid(path);
+	key->pkey = path->pkey;
+	if (sa_path_get_dmac(path))
+		memcpy(key->dmac, sa_path_get_dmac(path), ETH_ALEN);
+	key->gid_type = peer->gid_type;
+	key->rec_type = path->rec_type;
+	key->sl = path->sl;
+	key->rate = path->rate;
+	key->hop_limit = path->hop_limit;
+	key->traffic_class = path->traffic_class;
+}

@@ -34,6 +34,22 @@ struct cma_peer {
 	unsigned long probe_time;
 };
 
+/*
+ * All that decides whether a probe gets through. A user can choose a path, so one
+ * that differs at all must not answer for the connections of others.
+ */
+struct cma_peer_key {
+	const struct net *net;
+	const struct cma_port *port;
+	int ifindex;
+	union ib_gid src, dst, sgid, dgid;
+	__be32 slid, dlid;
+	__be16 pkey;
+	u8 dmac[ETH_ALEN];
+	u8 gid_type, rec_type, sl, rate, hop_limit, traffic_class;
+};
+
 void cma_peer_describe(struct cma_peer *peer, struct cma_id *id);
+void cma_peer_make_key(struct cma_peer *peer, struct cma_peer_key *key);
 
 #endif /* CMA_CONN_PEER_H */

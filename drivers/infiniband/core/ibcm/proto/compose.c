@@ -13,7 +13,7 @@ static enum icm_subject icm_subject(const struct icm_machine *m)
 /* A message that starts an exchange has a transaction id of ours. The others echo one. */
 static void icm_stamp(const struct icm_machine *m, union icm_mad *mad)
 {
-	__be64 own_tid = cpu_to_be64((u64)m->hi_tid << 32 | be32_to_cpu(m->local_id));
+	__be64 own_tid = icm_own_tid(m);
 
 	mad->hdr.tid = m->tid;
 	mad->sender_id = m->local_id;

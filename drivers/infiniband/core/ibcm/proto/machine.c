@@ -74,7 +74,7 @@ static void icm_open_active(struct icm_machine *m, const struct icm_context *ctx
 	m->xrc = own.xrc;
 	m->local_qpn = own.qpn;
 	m->service_id = own.service_id;
-	m->tid = cpu_to_be64((u64)m->hi_tid << 32 | be32_to_cpu(m->local_id));
+	m->tid = icm_own_tid(m);
 	m->patience = ctx->opening->patience;
 	m->packet_life = ctx->opening->packet_life;
 	m->path_timeout = m->packet_life + 1;

@@ -87,6 +87,12 @@ static inline bool icm_machine_is(const struct icm_machine *m, u32 states)
 	return BIT(m->state) & states;
 }
 
+/* The transaction id of an exchange that we begin. */
+static inline __be64 icm_own_tid(const struct icm_machine *m)
+{
+	return cpu_to_be64((u64)m->hi_tid << 32 | be32_to_cpu(m->local_id));
+}
+
 /* When icm_machine_tick() is next needed, or 0. */
 static inline ktime_t icm_machine_due(const struct icm_machine *m)
 {
