@@ -113,6 +113,7 @@ Settings for make test; run and shell take CM, ENGINE and KERNEL, and bench KERN
   T=dir/name_test       only these tests: names, folders or patterns
   CASE=name             only this case of a test
   LONG=1, SHORT=1       add the slow cases; run the short suite only
+  FULL=1                add the slowest test programs
   SAMPLE=1              run only a sample of each folder
   CLOCK=real            give every test two CPUs, and no clock that skips idle time
   PLAIN=1               leave siw unpatched, and TCP's TIME_WAIT on

@@ -73,6 +73,8 @@ is_skipped() {
 		reason="needs both CMs, and a grafted tree has no stock"
 	elif setting "$1" reloads && [[ $form == built-in ]]; then
 		reason="unloads the CM, which is built in"
+	elif setting "$1" full && [[ -z ${FULL:-}${LONG:-}${SAMPLE:-}${T:-} ]]; then
+		reason="needs FULL=1"
 	else
 		return 1
 	fi

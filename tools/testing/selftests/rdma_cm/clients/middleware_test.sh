@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # perftest, libfabric and UCX, unmodified, each connecting through the RDMA CM.
 # The topology is in topo.h. Both ends poll, so each needs a CPU.
-# lab: smp
+# lab: smp full
 # shellcheck source=tools/testing/selftests/rdma_cm/lib/ktap.sh
 . "$SELFTESTS/lib/ktap.sh"
 # shellcheck source=tools/testing/selftests/rdma_cm/clients/common.sh

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # tshark, which shares no code with either engine, decodes the packets that stock's
 # ib_cm and ours send for the same calls. each_message.c makes those calls.
-# lab: engine apart
+# lab: engine apart full
 # shellcheck source=tools/testing/selftests/rdma_cm/lib/ktap.sh
 . "$SELFTESTS/lib/ktap.sh"
 # shellcheck source=tools/testing/selftests/rdma_cm/engine/tshark_fields.sh

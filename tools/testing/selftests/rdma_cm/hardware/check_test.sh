@@ -3,7 +3,7 @@
 # check.sh on devices that it did not make; lab-fabric has the topology. Without
 # LONG=1, it gets a few cases that it can run and a few that would change the machine.
 #
-# lab: peer alone sample=siw
+# lab: peer alone sample=siw full
 
 . "$SELFTESTS/lib/ktap.sh"
 

@@ -4,7 +4,7 @@
 #
 #	TYPE0 - eth0 192.0.2.1 = 192.0.2.2 eth0 - TYPE0 (the peer)
 #
-# lab: peer timeout=900 reloads
+# lab: peer timeout=900 reloads full
 # shellcheck source=tools/testing/selftests/rdma_cm/lib/ktap.sh
 . "$SELFTESTS/lib/ktap.sh"
 # shellcheck source=tools/testing/selftests/rdma_cm/interop/clients.sh

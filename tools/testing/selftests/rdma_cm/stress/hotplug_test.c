@@ -8,7 +8,7 @@
  *
  * With LONG=1 the soak makes 100,000 connections.
  *
- * lab: timeout=720 smp
+ * lab: timeout=720 smp full
  */
 #include "harness.h"
 #include "stress.h"
