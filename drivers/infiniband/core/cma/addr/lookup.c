@@ -92,6 +92,16 @@ static int cma_resolve_try(struct cma_addr_lookup *op)
 	return err;
 }
 
+/* A neighbour that cannot hear us is not to blame for its silence. */
+static enum rdma_cm_reason cma_timeout_reason(const struct rdma_dev_addr *link)
+{
+	struct net_device *ndev = dev_get_by_index(link->net, link->bound_dev_if);
+	bool down = ndev && !(netif_running(ndev) && netif_carrier_ok(ndev));
+
+	dev_put(ndev);
+	return down ? RDMA_CM_R_LINK_DOWN : RDMA_CM_R_NEIGH_TIMEOUT;
+}
+
 static int cma_resolve_fail(struct cma_addr_lookup *op, int err)
 {
 	struct cma_ip_route *route = &op->route;
@@ -99,7 +109,7 @@ static int cma_resolve_fail(struct cma_addr_lookup *op, int err)
 	if (err == -ENOMEM)
 		return cma_explain(op->base.id, RDMA_CM_R_NO_MEMORY, err);
 	if (err == -ETIMEDOUT)
-		return cma_explain(op->base.id, RDMA_CM_R_NEIGH_TIMEOUT, err,
+		return cma_explain(op->base.id, cma_timeout_reason(&route->link), err,
 				   .value = op->timeout_ms, .ifindex = route->link.bound_dev_if);
 	rcu_read_lock();
 	if (cma_addr_needs_scope(&route->dst) &&
