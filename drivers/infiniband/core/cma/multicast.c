@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Joining and leaving multicast groups, and their events. The links do the joining. */
+#include "addr/claim.h"
 #include "addr/qkey.h"
 #include "base/account.h"
 #include "base/group.h"
@@ -65,6 +66,8 @@ static int cma_group_check(struct cma_id *id)
 
 	mutex_lock(&id->lock);
 	err = cma_check(id, CMA_IN_JOIN);
+	if (!err && id->pub.qp_type == IB_QPT_UD)
+		err = cma_claim_device(id);
 	if (!err && (!id->port || id->pub.qp || id->pub.qp_type != IB_QPT_UD))
 		err = cma_explain(id, RDMA_CM_R_MULTICAST_JOIN, -EINVAL);
 	else if (!err && !id->port->link->join)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Resolving a service record, on the kernels that have them. */
+#include "addr/claim.h"
 #include "base/id.h"
 #include "base/link.h"
 #include "diag/explain.h"
@@ -23,6 +24,8 @@ int rdma_resolve_ib_service(struct rdma_cm_id *cm_id, struct rdma_ucm_ib_service
 	cma_id_get(id);
 	mutex_lock(&id->lock);
 	err = cma_check(id, CMA_IN_RESOLVE_SERVICE);
+	if (!err)
+		err = cma_claim_device(id);
 	if (!err && !id->port)
 		err = -EINVAL;
 	else if (!err && !id->port->link->resolve_service)

@@ -17,6 +17,7 @@
 #include "event.h"
 #include "group.h"
 #include "multicast.h"
+#include "persist.h"
 #include "state.h"
 #include "user.h"
 
@@ -124,7 +125,7 @@ int cma_user_restrict(struct rdma_cm_id *cm_id, const char *name, u32 port_num)
 	int err;
 
 	if (!dev)
-		return -ENODEV;
+		return cma_restrict_to_absent(to_cma_id(cm_id), name, port_num);
 	err = rdma_restrict_device(cm_id, dev->ib, port_num);
 	cma_device_put(dev);
 	return err;

@@ -27,8 +27,6 @@ static int ucma_group_join(struct ucma_context *ctx, u64 uid, struct sockaddr *a
 	struct ucma_group *group;
 	int err;
 
-	if (!READ_ONCE(ctx->cm_id->device))
-		return -EINVAL;
 	group = kzalloc(sizeof(*group), CMA_GFP_USER);
 	if (group) {
 		group->ctx = ctx;

@@ -10,6 +10,7 @@
 #include "base/link.h"
 #include "base/port.h"
 #include "base/proto.h"
+#include "base/restrict.h"
 #include "base/sockaddr.h"
 #include "diag/explain.h"
 
@@ -49,7 +50,7 @@ static bool cma_port_under(const struct cma_port *port, struct net_device *ndev)
 
 static int cma_explain_restricted(struct cma_id *id, const union cma_addr *ip, int ifindex)
 {
-	const char *name = NULL;
+	const char *name = cma_restricted_name(id);
 	struct cma_port *port;
 
 	cma_for_each_port(port)

@@ -131,7 +131,7 @@ static int cma_request_admit(struct cma_listener *listener, struct cma_request *
 	if (err)
 		return err;
 	/* With no path to say otherwise, the child has its listener's address and partition. */
-	if (by_gid && !req->path && id->port)
+	if (by_gid && !req->path && !cma_addr_is_deviceless(cma_src(id)))
 		req->at.pkey = ntohs(cma_src(id)->ib.sib_pkey);
 	if (!cma_request_source(req, by_gid, &source))
 		return cma_refuse_misdirected(id, req, RDMA_CM_R_NO_GID);

@@ -75,11 +75,13 @@ static bool cma_listens_for(struct cma_id *id, const void *arg)
 
 	if (cma_state(id) != CMA_ID_LISTEN || (id->port && id->pub.device != req->at.port->device))
 		return false;
-	if (cma_addr_is_ib(addr))
-		return !id->port ||
-		       (id->port == req->at.port &&
-			(!id->port->link->needs_netdev ||
-			 !memcmp(&addr->ib.sib_addr, &req->at.gid, sizeof(req->at.gid))));
+	if (cma_addr_is_ib(addr)) {
+		bool same_gid = !memcmp(&addr->ib.sib_addr, &req->at.gid, sizeof(req->at.gid));
+
+		if (!id->port)
+			return same_gid || cma_addr_is_deviceless(addr);
+		return id->port == req->at.port && (same_gid || !id->port->link->needs_netdev);
+	}
 	if (!cma_request_has_ip(req))
 		return false;
 	if (cma_addr_is_deviceless(addr))
