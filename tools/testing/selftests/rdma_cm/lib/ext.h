@@ -21,6 +21,11 @@ static inline int set_qp_type(struct cm_id id, __u32 type)
 	return ucma_set_u32(id, RDMA_OPTION_EXT, RDMA_OPTION_EXT_QP_TYPE, type);
 }
 
+static inline int set_persist(struct cm_id id, __u32 on)
+{
+	return ucma_set_u32(id, RDMA_OPTION_EXT, RDMA_OPTION_EXT_PERSIST, on);
+}
+
 static inline int set_device(struct cm_id id, const char *name, __u32 port)
 {
 	struct rdma_ext_device device = { .port = port };

@@ -19,7 +19,7 @@
 /* In each of these lists, the position is the number. */
 static const int options[] = {
 	RDMA_OPTION_EXT_QP_TYPE, RDMA_OPTION_EXT_DEVICE, RDMA_OPTION_EXT_CONNECT_TIMEOUT,
-	RDMA_OPTION_EXT_KEEPALIVE, RDMA_OPTION_EXT_MIN_RNR_TIMER,
+	RDMA_OPTION_EXT_KEEPALIVE, RDMA_OPTION_EXT_MIN_RNR_TIMER, RDMA_OPTION_EXT_PERSIST,
 };
 
 static const int commands[] = {

@@ -10,6 +10,7 @@ static_assert(__same_type(rdma_copy_route, int(struct rdma_cm_id *, struct rdma_
 static_assert(__same_type(rdma_set_qp_type, int(struct rdma_cm_id *, enum ib_qp_type)));
 static_assert(__same_type(rdma_set_connect_timeout, int(struct rdma_cm_id *, u32)));
 static_assert(__same_type(rdma_set_keepalive, int(struct rdma_cm_id *, u32)));
+static_assert(__same_type(rdma_set_persist, int(struct rdma_cm_id *, bool)));
 
 /* The id that it makes keeps the device from going away. */
 static struct rdma_cm_id *id_at(union kt_addr *addr)
@@ -240,12 +241,14 @@ static int __init ext_init(void)
 {
 	kt_register(&kt_ext_suite);
 	kt_register(&kt_waits_suite);
+	kt_register(&kt_persist_suite);
 	return 0;
 }
 module_init(ext_init);
 
 static void __exit ext_exit(void)
 {
+	kt_unregister(&kt_persist_suite);
 	kt_unregister(&kt_waits_suite);
 	kt_unregister(&kt_ext_suite);
 }

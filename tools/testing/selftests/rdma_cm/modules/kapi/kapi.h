@@ -45,7 +45,7 @@ struct kt_suite {
 
 extern struct kt_suite kt_bind_suite, kt_resolve_suite, kt_connect_suite, kt_refuse_suite,
 	kt_qp_suite, kt_datagram_suite, kt_handler_suite, kt_verdict_suite, kt_hotplug_suite,
-	kt_listing_suite, kt_workers_suite, kt_ext_suite, kt_waits_suite;
+	kt_listing_suite, kt_workers_suite, kt_ext_suite, kt_waits_suite, kt_persist_suite;
 
 void kt_register(struct kt_suite *suite);
 void kt_unregister(struct kt_suite *suite);
