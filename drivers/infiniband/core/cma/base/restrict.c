@@ -11,13 +11,14 @@
  */
 int cma_restrict_to_name(struct cma_id *id, const char *name, u32 port_num)
 {
-	const char *copy = kstrndup(name, IB_DEVICE_NAME_MAX - 1, cma_gfp(&id->owner));
+	/* The buffer never moves: after a failed listen, a request may still be reading it. */
+	char *copy = krealloc(id->only_name, IB_DEVICE_NAME_MAX, cma_gfp(&id->owner));
 
 	lockdep_assert_held(&id->lock);
 
 	if (!copy)
 		return -ENOMEM;
-	kfree(id->only_name);
+	strscpy_pad(copy, name, IB_DEVICE_NAME_MAX);
 	id->only_name = copy;
 	id->only_device = CMA_DEVICE_BY_NAME;
 	id->only_port = port_num;
