@@ -25,8 +25,6 @@ static const char *value_fact(const struct record *rec, const char *name)
 		return state_name(value);
 	if (!strcmp(name, "wanted"))
 		return qp_type_name(value);
-	if (!strcmp(name, "cause"))
-		return abort_cause(value);
 	if (!strcmp(name, "qpstate"))
 		return value == IBV_QPS_INIT ? "INIT" : value == IBV_QPS_RTR ? "RTR" :
 		       value == IBV_QPS_RTS ? "RTS" : NULL;

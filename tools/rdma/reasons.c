@@ -68,7 +68,7 @@ static const struct reason reasons[] = {
 	},
 	[RDMA_CM_R_NO_RDMA_DEVICE] = {
 		"[The address or route belongs to {netdev}, which has no RDMA device|No RDMA device can serve the address].",
-		"\"rdma link\" for the interfaces that have one, and use an address on those. For software RDMA: \"rdma link add rxe0 type rxe netdev {netdev}\".",
+		"\"rdma link\" for the interfaces that have one, and use an address on those. For software RDMA: \"rdma link add rxe_{netdev} type rxe netdev {netdev}\".",
 	},
 	[RDMA_CM_R_NO_GID] = {
 		"[{device}|The RDMA device] serves [{netdev}|the interface], but has no GID for [{src}|this address].",
@@ -195,7 +195,7 @@ static const struct reason reasons[] = {
 	},
 	[RDMA_CM_R_DEVICE_HIDDEN] = {
 		"[{netdev}|The interface] has an RDMA device, but exclusive netns mode keeps that device in another network namespace.",
-		"\"rdma system\" and \"rdma link\" on the host. Move an adapter with \"rdma dev set DEVICE netns NAME\". rxe and siw cannot be moved: they need \"rdma system set netns shared\", before any container starts.",
+		"\"rdma system\" and \"rdma link\" on the host. Move an adapter with \"rdma dev set DEVICE netns NAME\". On Linux 6.12, rxe and siw cannot be moved: they need \"rdma system set netns shared\", before any container starts.",
 	},
 	[RDMA_CM_R_KILLED] = {
 		"An administrator of this host ended the connection[ with {dst}].",
@@ -223,7 +223,7 @@ static const struct reason reasons[] = {
 		"\"uptime\" and the kernel log on the peer. The program must connect again.",
 	},
 	[RDMA_CM_R_PEER_ABORTED] = {
-		"[{dst}|The peer] ended the connection, and not at its program's request[: {cause}].",
+		"[{dst}|The peer] ended the connection, and not at its program's request.",
 		"\"rdmacm closed\" and \"rdmacm why\" on the peer.",
 	},
 

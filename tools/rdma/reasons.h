@@ -7,7 +7,6 @@
 
 /* reasons_detail.c */
 struct reason reason_for(unsigned int number, const struct record *rec);
-const char *abort_cause(unsigned int ending);
 
 /* reject.c */
 const char *status_text(const struct record *rec);

@@ -13,7 +13,7 @@ static const struct detail {
 	const char *check;
 } details[] = {
 	{ RDMA_CM_R_NO_RDMA_DEVICE, RDMA_CM_A_VALUE, 1, NULL,
-		"\"rdma link\". This is not the host's network namespace, and on Linux 6.12 rxe works only there. Give the container an interface of an RDMA adapter, or the host's network. Or, if the peer speaks iWARP, have the host's root run \"rdma link add siw0 type siw netdev {netdev}\" in this namespace; that needs the shared netns mode.",
+		"\"rdma link\". This is not the host's network namespace, and on Linux 6.12 rxe works only there. Give the container an interface of an RDMA adapter, or the host's network. Or, if the peer speaks iWARP, have the host's root run \"rdma link add siw_{netdev} type siw netdev {netdev}\" in this namespace; that needs the shared netns mode.",
 	},
 	{ RDMA_CM_R_LINK_DOWN, RDMA_CM_A_HOW, RDMA_CM_E_KEEPALIVE,
 		"Keepalive closed the connection: on this host, [{netdev}|its link] was down for [{ms} ms|the keepalive time], or could send no probe.",
@@ -56,24 +56,4 @@ struct reason reason_for(unsigned int number, const struct record *rec)
 	if (check)
 		reason.check = check;
 	return reason;
-}
-
-/* What a peer that says @ending has gone through. */
-const char *abort_cause(unsigned int ending)
-{
-	switch (ending) {
-	case RDMA_CM_E_EXIT:
-		return "the program exited or was killed";
-	case RDMA_CM_E_KEEPALIVE:
-		return "its keepalive had no answer from this host";
-	case RDMA_CM_E_KILL:
-		return "an administrator ran \"rdmacm kill\" there";
-	case RDMA_CM_E_DEVICE_REMOVAL:
-		return "its RDMA device was removed";
-	case RDMA_CM_E_ADDR_REMOVAL:
-		return "its address or interface was removed";
-	case RDMA_CM_E_STALE:
-		return "this host offered the same QP number for a new connection";
-	}
-	return NULL;
 }

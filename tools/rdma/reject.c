@@ -97,7 +97,7 @@ static const struct errno_advice {
 		"\"rdmacm why\" and the program's log on the peer. On iWARP this is a refusal by its program or its connection manager; some adapters also report a closed port so.",
 	},
 	{ RDMA_CM_R_PEER_REJECTED, ECONNRESET,
-		"\"rdmacm why\" and the program's log on the peer. The TCP connection of iWARP was closed during the handshake. That is how siw refuses without private data; or the listener exited, its backlog was full, or the port belongs to a plain TCP service.",
+		"\"rdmacm why\" and the program's log on the peer. On iWARP this is how siw reports any refusal. Or the TCP connection was closed during the handshake: the listener exited, its backlog was full, or the port belongs to a plain TCP service.",
 	},
 	{ RDMA_CM_R_PEER_TIMEOUT, EHOSTUNREACH,
 		"\"ping {dst}\" and \"ip neigh\". The TCP connection of iWARP could not be made: the peer or a gateway did not answer ARP, or a router or firewall reported it unreachable.",
