@@ -14,6 +14,8 @@
 #define PORT		7000
 #define WAIT_MS		300
 #define UCM_SYSCTL	"/proc/sys/net/rdma_ucm/"
+#define STRICT_MTU	"/proc/sys/net/rdma_cm/strict_mtu"
+#define MAX_REQUESTS	"/sys/module/ib_cm/parameters/max_requests"
 
 /* A case runs in a process of its own, which ends if a step goes another way. */
 #define step(wanted, call) check_step(wanted, call, #call)
@@ -23,11 +25,19 @@ struct provocation {
 	const char *name;
 	void (*provoke)(void);
 	const char *says;	/* a part of the tool's text, with the facts */
+	const char *advises;	/* a part of its advice, or NULL */
+	/* Called before and after the case, in the process that reads the history. */
+	void (*setting)(bool begin);
+	bool needs_our_engine;
 };
 
-#define CASE(reason, provoke, says) { RDMA_CM_R_##reason, #reason, provoke, says }
+#define CASE(reason, provoke, ...) { RDMA_CM_R_##reason, #reason, provoke, __VA_ARGS__ }
 
-extern const struct provocation local_cases[], peer_cases[];
+extern const struct provocation netns_cases[], local_cases[], host_cases[], peer_cases[],
+				link_cases[], tap_cases[];
+
+/* provoke_tap.c */
+bool names_every_status(__u16 ps);
 
 static inline void check_step(int wanted, int got, const char *call)
 {
@@ -49,6 +59,53 @@ static inline struct cm_id new_uc_id(void)
 
 	step(0, ucma_set_u32(id, RDMA_OPTION_EXT, RDMA_OPTION_EXT_QP_TYPE, IBV_QPT_UC));
 	return id;
+}
+
+static inline void set_wait(struct cm_id id, int option)
+{
+	step(0, ucma_set_u32(id, RDMA_OPTION_EXT, option, WAIT_MS));
+}
+
+static inline void start(struct conn *conn, const char *ip)
+{
+	step(0, conn_start(conn, NO_ADDR, addr_ip(ip, PORT)));
+}
+
+static inline struct conn connected_to(union addr addr)
+{
+	struct cm_id listener = ucma_new(RDMA_PS_TCP);
+	struct conn conn = {};
+
+	step(0, listen_on(listener, addr, 1));
+	step(0, conn_open(&conn, listener, NO_ADDR, addr));
+	return conn;
+}
+
+/* A request that gives up after WAIT_MS. */
+static inline struct conn impatient_request(const char *ip)
+{
+	struct conn conn = { .client = ucma_new(RDMA_PS_TCP) };
+
+	set_wait(conn.client, RDMA_OPTION_EXT_CONNECT_TIMEOUT);
+	start(&conn, ip);
+	return conn;
+}
+
+static inline void times_out(struct conn conn)
+{
+	step(-ETIMEDOUT, expect_event(conn.client.fd, EV_UNREACHABLE, NULL));
+}
+
+/* Drops the RoCE packets that match @rule at a netfilter @hook, until stop_dropping(). */
+static inline void drop_roce(const char *hook, const char *rule)
+{
+	step(0, run("exec nft 'table inet reasons { chain c { %s %s %s; %s %s drop; }; }'",
+		    "type filter hook", hook, "priority 0", "udp dport 4791", rule));
+}
+
+static inline void stop_dropping(void)
+{
+	step(0, run("exec nft delete table inet reasons"));
 }
 
 #endif

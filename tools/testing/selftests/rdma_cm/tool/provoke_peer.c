@@ -47,11 +47,6 @@ static void request_to_loopback_listener(void)
 	request_from("10.1.0.9", RXE_IP4);
 }
 
-static void start(struct conn *conn, const char *ip)
-{
-	step(0, conn_start(conn, NO_ADDR, addr_ip(ip, PORT)));
-}
-
 static void request_to_ipv6_listener(void)
 {
 	struct cm_id listener = new_listener(RXE_IP6, 1);
@@ -117,18 +112,32 @@ static void connect_to_closed_port(void)
 	step(REJ_INVALID_SERVICE_ID, expect_event(conn.client.fd, EV_REJECTED, NULL));
 }
 
-static void set_wait(struct cm_id id, int option)
-{
-	step(0, ucma_set_u32(id, RDMA_OPTION_EXT, option, WAIT_MS));
-}
-
 static void connect_to_nobody(void)
 {
-	struct conn conn = { .client = ucma_new(RDMA_PS_TCP) };
+	times_out(impatient_request("10.1.0.9"));
+}
 
-	set_wait(conn.client, RDMA_OPTION_EXT_CONNECT_TIMEOUT);
-	start(&conn, "10.1.0.9");
-	step(-ETIMEDOUT, expect_event(conn.client.fd, EV_UNREACHABLE, NULL));
+static void flood_listener(void)
+{
+	struct conn conns[3] = {};
+
+	/* A listener always gets two. */
+	step(0, file_write(MAX_REQUESTS, "1"));
+	new_listener(RXE_IP4, 8);
+	for (int i = 0; i < ARRAY_SIZE(conns); i++)
+		start(&conns[i], RXE_IP4);
+	wait_until_idle();
+}
+
+static void reject_on_siw(void)
+{
+	struct cm_id listener = new_listener(SIW_IP4, 1);
+	struct conn conn = {};
+
+	start(&conn, SIW_IP4);
+	step(0, conn_take(&conn, listener));
+	step(0, ucma_reject(conn.server, 0, "no", 2));
+	step(-ECONNRESET, expect_event(conn.client.fd, EV_REJECTED, NULL));
 }
 
 static void accept_too_late(void)
@@ -143,19 +152,9 @@ static void accept_too_late(void)
 	step(-EINVAL, ucma_accept(conn.server, ucma_param(fake_qpn(), NULL, 0)));
 }
 
-static struct cm_id connected_to(union addr addr)
-{
-	struct cm_id listener = ucma_new(RDMA_PS_TCP);
-	struct conn conn = {};
-
-	step(0, listen_on(listener, addr, 1));
-	step(0, conn_open(&conn, listener, NO_ADDR, addr));
-	return conn.client;
-}
-
 static void leave_disconnect_unanswered(void)
 {
-	struct cm_id id = connected_to(addr_ip(RXE_IP4, PORT));
+	struct cm_id id = connected_to(addr_ip(RXE_IP4, PORT)).client;
 
 	set_wait(id, RDMA_OPTION_EXT_CONNECT_TIMEOUT);
 	step(0, ucma_disconnect(id));
@@ -166,9 +165,9 @@ static void lose_carrier(void)
 {
 	struct cm_id id;
 
-	topo_dummy("cut0", 8);
+	topo_dummy("cut0", 9);
 	topo_rdma_add("rxe_cut", "rxe", "cut0");
-	id = connected_to(addr_ip("10.8.0.1", PORT));
+	id = connected_to(addr_ip("10.9.0.1", PORT)).client;
 	topo_ip("link set cut0 carrier off");
 	set_wait(id, RDMA_OPTION_EXT_KEEPALIVE);
 	step(-ETIMEDOUT, expect_event(id.fd, EV_DISCONNECTED, NULL));
@@ -176,7 +175,7 @@ static void lose_carrier(void)
 
 static void silence_peer(void)
 {
-	struct cm_id id = connected_to(addr_ib(IBSIM_GID(1, 1), RDMA_PS_TCP, PORT));
+	struct cm_id id = connected_to(addr_ib(IBSIM_GID(1, 1), RDMA_PS_TCP, PORT)).client;
 
 	set_wait(id, RDMA_OPTION_EXT_KEEPALIVE);
 	ibsim_set("ibsim1/port1/blackhole", 1);
@@ -199,11 +198,19 @@ const struct provocation peer_cases[] = {
 	CASE(LOCAL_REJECT, reject, "refused a request from " RXE_IP4),
 	CASE(QKEY_MISMATCH, accept_with_other_qkey, "disagree on the Q_Key"),
 	CASE(PEER_NO_LISTENER, connect_to_closed_port, "nothing listens there on port 7000"),
-	CASE(PEER_REJECTED, reject, RXE_IP4 " rejected the connection (code 28)"),
-	CASE(PEER_TIMEOUT, connect_to_nobody, "10.1.0.9 did not answer the handshake in 300 ms"),
+	CASE(PEER_REJECTED, reject, RXE_IP4 " rejected the connection (code 28: ",
+	     "comes from its program"),
+	CASE(PEER_REJECTED, reject_on_siw, "(Connection reset by peer)", "On iWARP"),
+	CASE(PEER_TIMEOUT, connect_to_nobody, "handshake came from 10.1.0.9 in 300 ms"),
 	CASE(PEER_LEFT, accept_too_late, RXE_IP4 " had already left"),
-	CASE(DISCONNECT_TIMEOUT, leave_disconnect_unanswered, RXE_IP4 " did not answer the disc"),
-	CASE(LINK_DOWN, lose_carrier, "cut0 was down for 300 ms"),
-	CASE(PEER_SILENT, silence_peer, IBSIM_GID(1, 1) " was silent for 300 ms"),
+	CASE(PEER_LEFT, accept_too_late, "(code 4: it stopped waiting)"),
+	CASE(DISCONNECT_TIMEOUT, leave_disconnect_unanswered, "no answer came from " RXE_IP4),
+	CASE(LINK_DOWN, lose_carrier, "connection: on this host, cut0 was down for 300 ms"),
+	CASE(PEER_SILENT, silence_peer, "nothing came from " IBSIM_GID(1, 1) " for 300 ms"),
+	CASE(PORT_CLOSED, connect_to_closed_port,
+	     "from " RXE_IP4 " was refused: nothing listens on port 7000 on rxe0",
+	     .needs_our_engine = true),
+	CASE(REQUEST_FLOOD, flood_listener, "from " RXE_IP4 " was dropped: rxe0 holds",
+	     .needs_our_engine = true),
 	{}
 };

@@ -6,6 +6,7 @@
  *   siw0     - siw0_net (dummy)  10.2.0.1               SA
  *              plain0   (dummy)  10.3.0.1
  *   rxe_veth - veth0             10.4.0.1 --- a peer with no address
+ *   rxe_near - near              10.8.0.1 --- far 10.8.0.2 - rxe_far
  *
  * lab: ours alone short
  */
@@ -13,12 +14,15 @@
 #include <stdlib.h>
 #include <sys/wait.h>
 
+#include "crossover.h"
 #include "kselftest.h"
 #include "provoke.h"
 
 #define TRACING "/sys/kernel/tracing/"
 
-static const struct provocation *const tables[] = { local_cases, peer_cases };
+static const struct provocation *const tables[] = {
+	local_cases, host_cases, peer_cases, link_cases, tap_cases, NULL
+};
 
 /* What the cases change. */
 static struct sysctl {
@@ -29,6 +33,8 @@ static struct sysctl {
 	{ UCM_SYSCTL "max_user_memberships" },
 	{ UCM_SYSCTL "max_overflow" },
 	{ "/proc/sys/net/ipv4/ip_local_port_range" },
+	{ STRICT_MTU },
+	{ MAX_REQUESTS },
 	{}
 };
 
@@ -45,10 +51,31 @@ static bool provoked(const struct provocation *test)
 	}
 	step(pid, waitpid(pid, &status, 0));
 
-	for (struct sysctl *sysctl = sysctls; sysctl->path; sysctl++)
-		step(0, file_write(sysctl->path, "%s", sysctl->value));
-	ibsim_reset();
 	return !status;
+}
+
+static void restore_settings(void)
+{
+	for (struct sysctl *sysctl = sysctls; sysctl->path; sysctl++)
+		if (sysctl->value)
+			step(0, file_write(sysctl->path, "%s", sysctl->value));
+	ibsim_reset();
+}
+
+/* A case may leave several records of its reason, as one for each end. */
+static struct json_object *new_record(const struct provocation *test, const char *name, long seq)
+{
+	struct json_object *json = tool_json("why reason %s", name);
+
+	for (size_t i = 0; i < json_object_array_length(json); i++) {
+		struct json_object *record = json_object_array_get_idx(json, i);
+
+		if (number_at(record, "/seq") > seq && strstr(text_at(record, "/text"), test->says))
+			return record;
+	}
+	ksft_print_msg("no new record says \"%s\"; the last: %s\n", test->says,
+		       tool_text("why last 3"));
+	return NULL;
 }
 
 static bool explained(const struct provocation *test)
@@ -66,51 +93,98 @@ static bool explained(const struct provocation *test)
 	if (!provoked(test))
 		return false;
 
-	json = tool_json("why reason %s last 1", name);
-	if (number_at(json, "/0/seq") <= seq) {
-		ksft_print_msg("not recorded; the last: %s\n", tool_text("why last 2"));
-		return false;
-	}
-	return contains(text_at(json, "/0/text"), test->says) &&
-	       contains(tool_text("why reason %s last 1", name), text_at(json, "/0/check")) &&
+	json = new_record(test, name, seq);
+	return json && contains(text_at(json, "/check"), test->advises ?: "") &&
+	       contains(tool_text("why reason %s", name), text_at(json, "/check")) &&
 	       number_at(tool_json("stats"), pointer) > count &&
 	       contains(file_read(TRACING "trace"), traced);
 }
 
-static const struct provocation *case_for(enum rdma_cm_reason reason)
+static bool is_chosen(const char *name)
 {
-	for (int i = 0; i < ARRAY_SIZE(tables); i++)
-		for (const struct provocation *test = tables[i]; test->name; test++)
-			if (test->reason == reason)
-				return test;
-	return NULL;
+	if (strcasestr(name, getenv("CASE") ?: ""))
+		return true;
+	ksft_test_result_skip("%s: not chosen by CASE\n", name);
+	return false;
+}
+
+static void run_case(const struct provocation *test)
+{
+	bool passed;
+
+	if (!is_chosen(test->name))
+		return;
+	if (test->needs_our_engine && engine_is_stock()) {
+		ksft_test_result_skip("%s: only our ib_cm knows this\n", test->name);
+		return;
+	}
+	if (test->setting)
+		test->setting(true);
+	passed = explained(test);
+	if (test->setting)
+		test->setting(false);
+	restore_settings();
+	ksft_test_result(passed, "%s: %s\n", test->name, test->says);
+}
+
+static bool has_case[__RDMA_CM_R_MAX];
+
+static int count_cases(const struct provocation *table)
+{
+	int count;
+
+	for (count = 0; table[count].name; count++)
+		has_case[table[count].reason] = true;
+	return count;
+}
+
+static void run_cases(const struct provocation *table)
+{
+	for (; table->name; table++)
+		run_case(table);
+}
+
+static bool every_reason_has_a_case(void)
+{
+	bool all = true;
+
+	for (int reason = RDMA_CM_R_NONE + 1; reason < __RDMA_CM_R_MAX; reason++) {
+		if (!has_case[reason])
+			ksft_print_msg("no case provokes reason %d\n", reason);
+		all &= has_case[reason];
+	}
+	return all;
 }
 
 int main(void)
 {
-	const char *only = getenv("CASE") ?: "";
+	int count = count_cases(netns_cases);
 
+	for (int i = 0; tables[i]; i++)
+		count += count_cases(tables[i]);
 	topo_begin();
 	topo_basic();
-	topo_veth("veth0", 4);
-	topo_rdma_add("rxe_veth", "rxe", "veth0");
 	ibsim_load();
 	for (struct sysctl *sysctl = sysctls; sysctl->path; sysctl++)
-		sysctl->value = strdup(file_read("%s", sysctl->path));
+		if (!access(sysctl->path, F_OK))
+			sysctl->value = strdup(file_read("%s", sysctl->path));
 	step(0, file_write(TRACING "events/rdma_cma/cm_failure/enable", "1"));
 
 	ksft_print_header();
-	ksft_set_plan(__RDMA_CM_R_MAX - 1);
-	for (int reason = RDMA_CM_R_NONE + 1; reason < __RDMA_CM_R_MAX; reason++) {
-		const struct provocation *test = case_for(reason);
+	ksft_set_plan(count + 3);
+	ksft_test_result(every_reason_has_a_case(), "every reason has a case\n");
 
-		if (!test)
-			ksft_test_result_fail("no case provokes reason %d\n", reason);
-		else if (!strcasestr(test->name, only))
-			ksft_test_result_skip("%s: not chosen by CASE\n", test->name);
-		else
-			ksft_test_result(explained(test), "%s\n", test->name);
-	}
+	/* The netns mode can change only while there is one namespace. */
+	run_cases(netns_cases);
+	topo_veth("veth0", 4);
+	topo_rdma_add("rxe_veth", "rxe", "veth0");
+	crossover_build();
+	for (int i = 0; tables[i]; i++)
+		run_cases(tables[i]);
+	if (is_chosen("reject codes"))
+		ksft_test_result(names_every_status(RDMA_PS_TCP), "reject codes\n");
+	if (is_chosen("SIDR statuses"))
+		ksft_test_result(names_every_status(RDMA_PS_UDP), "SIDR statuses\n");
 
 	step(0, file_write(TRACING "events/rdma_cma/cm_failure/enable", "0"));
 	ksft_finished();
