@@ -293,16 +293,18 @@ static bool take_step(struct probe *probe, const struct step *step, struct json_
 	return !*error;
 }
 
+static const struct reason lost_frames = {
+	"The connection has a path MTU of %u bytes, but the largest frame that the peer acknowledged had %u. Small messages will work, and larger ones will hang.",
+	"The MTU in \"ip link\" on both hosts, and of each switch, router and tunnel between them. Raise the smallest, or lower this host's.",
+};
+
 static struct json_object *describe_lost_frames(const struct frames *frames)
 {
 	struct json_object *obj = json_object_new_object();
 
 	json_add_string(obj, "reason", reason_name(RDMA_CM_R_MTU_MISMATCH));
-	json_add_string(obj, "text",
-			format("The connection has a path MTU of %u bytes, but the largest frame that the peer acknowledged had %u. Small messages will work, and larger ones will hang.",
-			       frames->mtu, frames->largest));
-	json_add_string(obj, "check",
-			"The MTU in \"ip link\" on both hosts, and of each switch, router and tunnel between them. Raise the smallest, or lower this host's.");
+	json_add_string(obj, "text", format(lost_frames.text, frames->mtu, frames->largest));
+	json_add_string(obj, "check", lost_frames.check);
 	return obj;
 }
 
@@ -331,7 +333,8 @@ static bool try_frames(struct probe *probe, struct json_object *results)
 	if (lost) {
 		probe->failure = describe_lost_frames(&frames);
 		report_step(probe, "frames", us,
-			    format("frames of %u bytes do not reach the peer", frames.mtu), results);
+			    format("frames of %u bytes do not reach the peer", frames.mtu),
+			    results);
 	} else if (!json_output) {
 		print_heading("frames", frames.unchecked ? "-" : "ok", us);
 		if (frames.unchecked)

@@ -47,7 +47,7 @@ uint64_t probe_now_us(void)
 /*
  * A responder acknowledges a repeat with the PSN before the expected one. But an
  * rxe that has executed nothing yet uses PSN_MASK. rxe as the sender accepts any
- * acknowledgement from its own PSN on, so there the earlier of the two suits both.
+ * acknowledgment from its own PSN on, so there the earlier of the two suits both.
  */
 static uint32_t repeated_psn(struct ibv_context *verbs, uint32_t expected)
 {
@@ -149,7 +149,7 @@ static bool gets_through(struct sender *sender, unsigned int size)
 }
 
 /*
- * All acknowledgements look alike, so sizes go downwards: a late one then never
+ * All acknowledgments look alike, so sizes go downwards: a late one then never
  * vouches for a larger frame than it answers.
  */
 static unsigned int find_largest(struct sender *sender, unsigned int mtu)

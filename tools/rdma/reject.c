@@ -15,26 +15,45 @@ struct status {
 	const char *check;
 };
 
-static const char check_load[] =
-	"The peer's free memory, and its number of QPs against max_qp in \"ibv_devinfo -v\". Try again when it is less busy.";
-static const char check_datagram[] =
-	"What the peer is: this code belongs to reliable datagram service, which Linux never asks for.";
-static const char check_ids[] =
-	"\"rdmacm why\" on the peer. The two sides disagree on which handshake this is, as after a timeout or a restart; connect again.";
-static const char check_address[] =
-	"\"ibv_devinfo -v\" on the peer: does its port still have the address that was resolved, with the same RoCE version or partition? Resolve the address again.";
-static const char check_class[] =
-	"The TOS that the program or \"rdmacm rule show\" sets, against the service levels and traffic classes that the peer allows.";
-static const char check_path[] =
-	"The path that the program set or the subnet manager gave, against what the peer's port supports.";
-static const char check_alternate[] =
-	"The second path that the program set, or connect without one. RoCE has no alternate paths.";
-static const char check_redirect[] =
-	"The peer's configuration, for the address that it wants clients to use. The RDMA CM does not follow a redirection.";
-static const char check_version[] =
-	"The peer's RDMA software or firmware: it does not speak the version of the protocol that Linux does.";
-static const char check_program[] =
-	"\"rdmacm why\" and the program's log on the peer. The refusal comes from its program, or from its connection manager, which then has a reason of its own.";
+static const char check_load[] = {
+	"The peer's free memory, and its number of QPs against max_qp in \"ibv_devinfo -v\". Try again when it is less busy.",
+};
+
+static const char check_datagram[] = {
+	"What the peer is: this code belongs to reliable datagram service, which Linux never asks for.",
+};
+
+static const char check_ids[] = {
+	"\"rdmacm why\" on the peer. The two sides disagree on which handshake this is, as after a timeout or a restart; connect again.",
+};
+
+static const char check_address[] = {
+	"\"ibv_devinfo -v\" on the peer: does its port still have the address that was resolved, with the same RoCE version or partition? Resolve the address again.",
+};
+
+static const char check_class[] = {
+	"The TOS that the program or \"rdmacm rule show\" sets, against the service levels and traffic classes that the peer allows.",
+};
+
+static const char check_path[] = {
+	"The path that the program set or the subnet manager gave, against what the peer's port supports.",
+};
+
+static const char check_alternate[] = {
+	"The second path that the program set, or connect without one. RoCE has no alternate paths.",
+};
+
+static const char check_redirect[] = {
+	"The peer's configuration, for the address that it wants clients to use. The RDMA CM does not follow a redirection.",
+};
+
+static const char check_version[] = {
+	"The peer's RDMA software or firmware: it does not speak the version of the protocol that Linux does.",
+};
+
+static const char check_program[] = {
+	"\"rdmacm why\" and the program's log on the peer. The refusal comes from its program, or from its connection manager, which then has a reason of its own.",
+};
 
 static const struct status reject_codes[] = {
 	[1] = { "it has no QP to spare", check_load },
@@ -42,13 +61,15 @@ static const struct status reject_codes[] = {
 	[3] = { "it is short of resources", check_load },
 	[4] = { "it stopped waiting", check_ids },
 	[5] = { "it does not support such a request",
-		"That both programs use the same QP type and options, and the peer's log." },
+		"That both programs use the same QP type and options, and the peer's log.",
+	},
 	[6] = { "it does not know this handshake", check_ids },
 	[7] = { "the message does not fit its state of the handshake", check_ids },
 	[8] = { "no such service", "\"rdmacm ids state listen\" on the peer." },
 	[9] = { "it does not serve this QP type", "That both programs use one QP type." },
 	[10] = { "an older connection has the same QP number",
-		 "Whether this host has rebooted or reloaded its driver. Connect again." },
+		 "Whether this host has rebooted or reloaded its driver. Connect again.",
+	},
 	[11] = { "it has no such reliable datagram channel", check_datagram },
 	[12] = { "the path's GID is not accepted", check_address },
 	[13] = { "the path's LID is not accepted", check_address },
@@ -65,18 +86,22 @@ static const struct status reject_codes[] = {
 	[24] = { "its connection manager is at another address", check_redirect },
 	[25] = { "the service is on another port of the fabric", check_redirect },
 	[26] = { "the path's MTU is not accepted",
-		 "active_mtu in \"ibv_devinfo\" on both hosts, and give both the same MTU." },
+		 "active_mtu in \"ibv_devinfo\" on both hosts, and give both the same MTU.",
+	},
 	[27] = { "it cannot serve that many RDMA reads at once",
-		 "initiator_depth and responder_resources in both programs, against max_qp_rd_atom in \"ibv_devinfo -v\"." },
+		 "initiator_depth and responder_resources in both programs, against max_qp_rd_atom in \"ibv_devinfo -v\".",
+	},
 	[28] = { "a refusal by the program or the RDMA CM", check_program },
 	[29] = { "the RNR retry count is not accepted",
-		 "The rnr_retry_count that the program passes." },
+		 "The rnr_retry_count that the program passes.",
+	},
 	[30] = { "another handshake has this one's number", check_ids },
 	[31] = { "the protocol version is not accepted", check_version },
 	[32] = { "the path's flow label is not accepted", check_path },
 	[33] = { "the alternate path's flow label is not accepted", check_alternate },
 	[35] = { "it lacks a vendor's option that was asked for",
-		 "The enhanced connection establishment (ECE) options that the program sets, and the firmware of both adapters." },
+		 "The enhanced connection establishment (ECE) options that the program sets, and the firmware of both adapters.",
+	},
 };
 
 static const struct status sidr_statuses[] = {

@@ -39,7 +39,7 @@ FIXTURE_TEARDOWN(frames)
 	run("nft delete table inet switch 2>/dev/null");
 }
 
-static int drop(const char *rule)
+static int lose(const char *rule)
 {
 	return run("exec nft 'table inet switch { chain c { %s; udp dport 4791 %s drop; }; }'",
 		   "type filter hook input priority 0", rule);
@@ -108,7 +108,7 @@ TEST_F(frames, too_long_for_the_switch)
 {
 	struct json_object *json;
 
-	ASSERT_EQ(0, drop("meta length > 1500"));
+	ASSERT_EQ(0, lose("meta length > 1500"));
 	PROBE("-j");
 	json = json_tokener_parse(self->output);
 	EXPECT_EQ(4, self->status);
@@ -124,7 +124,7 @@ TEST_F(frames, too_long_for_the_switch)
 /* The payload would fit, but not with its headers. */
 TEST_F(frames, just_too_long)
 {
-	ASSERT_EQ(0, drop("meta length > 4150"));
+	ASSERT_EQ(0, lose("meta length > 4150"));
 	PROBE("");
 	EXPECT_EQ(4, self->status);
 	EXPECT_TRUE(contains(self->output, "\nframes   FAILED "));
@@ -139,7 +139,7 @@ TEST_F(frames, all_lost_is_no_mismatch)
 {
 	struct json_object *json;
 
-	ASSERT_EQ(0, drop(WRITES));
+	ASSERT_EQ(0, lose(WRITES));
 	PROBE("-j");
 	json = json_tokener_parse(self->output);
 	EXPECT_EQ(0, self->status);
@@ -151,7 +151,7 @@ TEST_F(frames, all_lost_is_no_mismatch)
 /* The first size is tried for 625 ms, and the last ends after 3750. */
 TEST_F(frames, short_outage_is_no_mismatch)
 {
-	ASSERT_EQ(0, drop(WRITES));
+	ASSERT_EQ(0, lose(WRITES));
 	ASSERT_EQ(0, serve(self, ""));
 	sleep(1);
 	ASSERT_EQ(0, run("exec nft delete table inet switch"));
@@ -162,7 +162,7 @@ TEST_F(frames, short_outage_is_no_mismatch)
 
 TEST_F(frames, server_hangs_up)
 {
-	ASSERT_EQ(0, drop("meta length > 1500"));
+	ASSERT_EQ(0, lose("meta length > 1500"));
 	ASSERT_EQ(0, serve(self, ""));
 	ASSERT_EQ(0, ucma_disconnect(self->conn.server));
 	ASSERT_TRUE(finish(self));

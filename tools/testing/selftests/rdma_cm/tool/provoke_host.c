@@ -8,8 +8,8 @@ static void container(bool begin)
 {
 	if (begin) {
 		topo_ip("netns add " JAIL);
-		topo_ip_in(JAIL, "link add jail0 up type dummy\naddress add 10.20.0.1/24 dev jail0");
 		topo_enter(JAIL);
+		topo_dummy("jail0", 20);
 	} else {
 		topo_enter(NULL);
 		step(0, topo_netns_try_del(JAIL));

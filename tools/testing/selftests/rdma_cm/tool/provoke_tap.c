@@ -124,7 +124,7 @@ bool names_every_status(__u16 ps)
 
 		all &= contains(text_at(failure, "/text"),
 				text("(code %d%s", status, is_bare ? ")" : ": "));
-		if (blames_program != (status == by_program)) {
+		if (status == by_program ? !blames_program : blames_program) {
 			ksft_print_msg("%d: %s\n", status, text_at(failure, "/check"));
 			all = false;
 		}
