@@ -54,17 +54,20 @@ static u16 cma_report_service(const struct cma_report *report)
 	return cma_addr_ps_port(ours ? &report->id.src : &report->id.dst);
 }
 
-/* The value, unless it is a time waited, which differs with each try. */
+/* The value, if it tells kinds of failure apart. The others are limits, or times waited. */
 static u32 cma_report_steady_value(const struct cma_report *report)
 {
 	switch (report->reason) {
-	case RDMA_CM_R_NEIGH_TIMEOUT:
-	case RDMA_CM_R_PEER_TIMEOUT:
-	case RDMA_CM_R_DISCONNECT_TIMEOUT:
-	case RDMA_CM_R_REPLIES_LOST:
-		return 0;
-	default:
+	case RDMA_CM_R_BAD_STATE:
+	case RDMA_CM_R_MTU_TOO_SMALL:
+	case RDMA_CM_R_QP_TYPE_MISMATCH:
+	case RDMA_CM_R_QP_SETUP:
+	case RDMA_CM_R_ADDR_REMOVED:
+	case RDMA_CM_R_MTU_MISMATCH:
+	case RDMA_CM_R_PEER_ABORTED:
 		return report->value;
+	default:
+		return 0;
 	}
 }
 
