@@ -84,16 +84,32 @@ static struct cma_device_stats *cma_row_of(struct net *net, const char *name)
 	return row;
 }
 
-/* Counts for the namespace, and for the device of @port if there is one. Does not sleep. */
-void cma_count_port(struct net *net, const struct cma_port *port, enum rdma_cm_counter counter)
+/* As cma_row_of(). Every connection comes here six times, so this avoids hashing the name. */
+static struct cma_device_stats *cma_row_of_device(struct net *net, struct cma_counters *counters,
+						  const struct ib_device *device)
 {
 	struct cma_device_stats *row;
 
-	cma_count(net, counter);
+	list_for_each_entry_rcu(row, &counters->devices, node)
+		if (READ_ONCE(row->index) == device->index && !strcmp(row->name, device->name))
+			return row;
+	row = cma_row_of(net, device->name);
+	if (row)
+		WRITE_ONCE(row->index, device->index);
+	return row;
+}
+
+/* Counts for the namespace, and for the device of @port if there is one. Does not sleep. */
+void cma_count_port(struct net *net, const struct cma_port *port, enum rdma_cm_counter counter)
+{
+	struct cma_counters *counters = cma_net_counters(net);
+	struct cma_device_stats *row;
+
+	this_cpu_inc(counters->stats->counters[counter]);
 	if (!port)
 		return;
 	rcu_read_lock();
-	row = cma_row_of(net, port->device->name);
+	row = cma_row_of_device(net, counters, port->device);
 	if (row)
 		atomic_long_inc(&row->counters[counter]);
 	rcu_read_unlock();

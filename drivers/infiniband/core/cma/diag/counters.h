@@ -22,6 +22,7 @@ struct cma_stats {
 struct cma_device_stats {
 	struct list_head node;
 	u32 hash;			/* of @name */
+	u32 index;			/* of the device that last had @name; a hint */
 	u32 serial;			/* ascends along the list */
 	char name[IB_DEVICE_NAME_MAX];
 	atomic_long_t counters[__RDMA_CM_C_MAX];

@@ -7,45 +7,49 @@
 #include "diag/history.h"
 
 unsigned int cma_history_id __read_mostly;
+static struct kmem_cache *cma_report_cache;
 
 static void cma_history_drop(struct cma_history *history, struct cma_report *report)
 {
 	list_del(&report->node);
+	list_del(&report->share_node);
 	hlist_del_init(&report->alike);
 	report->share->count--;
 	history->count--;
 	cma_report_put(report);
-	kfree(report);
+	kmem_cache_free(cma_report_cache, report);
 }
 
 /* With more tenants than shares, those that come late share the last one. */
 static struct cma_share *cma_share_of(struct cma_history *history, u64 tenant)
 {
-	struct cma_share *share, *last = &history->shares[CMA_HISTORY_SHARES - 1], *unused = last;
+	struct cma_share *share, *unused = NULL;
 
-	for (share = history->shares; share < last; share++) {
+	for (share = history->shares; share < history->shares + history->nr_shares; share++) {
+		if (share->tenant == tenant)
+			return share;
 		if (!share->count)
 			unused = share;
-		else if (share->tenant == tenant)
-			return share;
+	}
+	if (!unused && history->nr_shares == CMA_HISTORY_SHARES)
+		return share - 1;
+	if (!unused) {
+		unused = &history->shares[history->nr_shares++];
+		INIT_LIST_HEAD(&unused->records);
 	}
 	unused->tenant = tenant;
 	return unused;
 }
 
-static void cma_history_evict(struct cma_history *history)
+/* In a tie, the share that has just @grown loses. */
+static void cma_history_evict(struct cma_history *history, struct cma_share *grown)
 {
-	struct cma_report *report;
-	unsigned int i, most = 0;
+	struct cma_share *share, *most = grown;
 
-	for (i = 0; i < CMA_HISTORY_SHARES; i++)
-		most = max(most, history->shares[i].count);
-	list_for_each_entry(report, &history->records, node) {
-		if (report->share->count == most) {
-			cma_history_drop(history, report);
-			return;
-		}
-	}
+	for (share = history->shares; share < history->shares + history->nr_shares; share++)
+		if (share->count > most->count)
+			most = share;
+	cma_history_drop(history, list_first_entry(&most->records, struct cma_report, share_node));
 }
 
 /* The owner pays even at its cgroup's limit, or that failure would be the one not kept. */
@@ -54,7 +58,7 @@ static struct cma_report *cma_history_copy(const struct cma_report *report,
 {
 	gfp_t gfp = GFP_ATOMIC | __GFP_NOWARN | (payer->charged ? __GFP_ACCOUNT : 0);
 	struct mem_cgroup *old_memcg = set_active_memcg(payer->memcg);
-	struct cma_report *copy = kmalloc(sizeof(*copy), gfp);
+	struct cma_report *copy = kmem_cache_alloc(cma_report_cache, gfp);
 
 	set_active_memcg(old_memcg);
 	if (copy) {
@@ -82,9 +86,10 @@ static struct cma_report *cma_history_append(struct cma_history *history,
 	kept->count = 1;
 	kept->share = cma_share_of(history, payer->tenant);
 	kept->share->count++;
+	list_add_tail(&kept->share_node, &kept->share->records);
 	list_add_tail(&kept->node, &history->records);
 	if (++history->count > CMA_HISTORY_RECORDS)
-		cma_history_evict(history);
+		cma_history_evict(history, kept->share);
 	return kept;
 }
 
@@ -103,6 +108,7 @@ void cma_history_add_failure(struct cma_histories *all, const struct cma_report 
 	if (kept) {
 		cma_report_fold(kept, report);
 		kept->seq = ++history->last_seq;
+		list_move_tail(&kept->share_node, &kept->share->records);
 		list_move_tail(&kept->node, &history->records);
 	} else {
 		kept = cma_history_append(history, report, payer);
@@ -167,10 +173,19 @@ static struct pernet_operations cma_history_pernet = {
 
 int __init cma_history_init(void)
 {
-	return register_pernet_subsys(&cma_history_pernet);
+	int err;
+
+	cma_report_cache = KMEM_CACHE(cma_report, 0);
+	if (!cma_report_cache)
+		return -ENOMEM;
+	err = register_pernet_subsys(&cma_history_pernet);
+	if (err)
+		kmem_cache_destroy(cma_report_cache);
+	return err;
 }
 
 void cma_history_exit(void)
 {
 	unregister_pernet_subsys(&cma_history_pernet);
+	kmem_cache_destroy(cma_report_cache);
 }

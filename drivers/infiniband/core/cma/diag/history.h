@@ -16,9 +16,10 @@
 /* Nor may a flood of refused requests push out the loss of a connection. */
 #define CMA_TENANT_ENDINGS	BIT_ULL(59)
 
-/* How many of the records are one tenant's. */
+/* The records that are one tenant's. */
 struct cma_share {
 	u64 tenant;
+	struct list_head records;	/* by ascending seq */
 	u32 count;
 };
 
@@ -26,6 +27,7 @@ struct cma_history {
 	spinlock_t lock;		/* protects the rest */
 	struct list_head records;	/* of struct cma_report, by ascending seq */
 	u32 count;
+	u32 nr_shares;			/* that have ever been used */
 	u64 last_seq;
 	struct cma_share shares[CMA_HISTORY_SHARES];
 };

@@ -42,6 +42,7 @@ struct cma_report {
 	struct list_head node;
 	struct hlist_node alike;
 	struct cma_share *share;
+	struct list_head share_node;
 	u64 seq;
 	u64 first_time;
 	u64 count;
