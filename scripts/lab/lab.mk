@@ -32,7 +32,7 @@ collect = for ko in $$(sed 's/\.k\?o$$/.ko/; s|^[^/]|$(1)/&|' $(1)/modules.order
 .DELETE_ON_ERROR:
 .PHONY: all kernel-side modules selftests $(TOOLS)
 all: kernel-side initrd $(if $(PEER_KCACHE),initrd-peer) ko/build-ids
-all: linux-selftests selftests $(TOOLS)
+all: linux-selftests linux-ynl selftests $(TOOLS)
 kernel-side: .built $(TEST_MODULES:=.built) $(if $(PLAIN),plain-siw/.built)
 all kernel-side:
 	@:
@@ -102,6 +102,10 @@ linux-selftests:
 	@mkdir -p $@
 	@for dir in $(wildcard $(addprefix /cache/source-$(SERIES)/tools/testing/selftests/,\
 		rdma kselftest)); do cp -r $$dir $@; done
+
+# The kernel's own netlink client, and its schemas.
+linux-ynl:
+	@cp -r /cache/source-6.12/ynl $@
 
 # Just enough to mount the root.
 initrd: $(KCACHE)/fs.img

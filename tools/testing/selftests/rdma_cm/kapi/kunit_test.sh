@@ -12,7 +12,7 @@ passed() {
 	return 1
 }
 
-for suite in rdma_cm_state rdma_cm_portspace rdma_cm_header rdma_cm_conn; do
+for suite in rdma_cm_state rdma_cm_portspace rdma_cm_header rdma_cm_conn rdma_cm_diag; do
 	results=/sys/kernel/debug/kunit/$suite/results
 	while read -r verdict name; do
 		ktap_case "$suite.$name" passed "$verdict" "$results"

@@ -13,10 +13,12 @@
 #include "fixture.h"
 
 #define USER		1000
+#define REFUSALS	300
 #define MONITORS	1000
 #define WAITERS		20000
 #define SILENT		"10.1.0.8"
 
+/* Each failure names another port, or they would all fold into one record. */
 static long fail_often(long uid)
 {
 	struct cm_id id;
@@ -24,19 +26,19 @@ static long fail_often(long uid)
 	become_user(uid);
 	id = ucma_new(RDMA_PS_TCP);
 	for (int i = 0; i < 1000; i++)
-		if (ucma_bind(id, addr_ip("10.98.0.1", 0)) != -EADDRNOTAVAIL)
+		if (ucma_bind(id, addr_ip("10.98.0.1", 2000 + i)) != -EADDRNOTAVAIL)
 			return -1;
 	return 0;
 }
 
 /* The server's record of each of these belongs to whoever owns the listener. */
-static long be_refused_often(long port)
+static long be_refused_often(long first_port)
 {
 	become_user(USER);
-	for (int i = 0; i < 300; i++) {
+	for (int i = 0; i < REFUSALS; i++) {
 		struct conn conn = {};
 
-		if (conn_start(&conn, NO_ADDR, addr_ip(RXE_IP4, port)) ||
+		if (conn_start(&conn, NO_ADDR, addr_ip(RXE_IP4, first_port + i)) ||
 		    ucma_next(conn.client.fd, NULL) != EV_REJECTED)
 			return -1;
 		close(conn.client.fd);
@@ -60,8 +62,10 @@ TEST_F(host, failures_of_others_erase_no_record)
 	EXPECT_TRUE(history_has("10.99.0.1"));
 
 	/* A UC listener refuses RC requests. */
-	ASSERT_EQ(0, ucma_create(id.fd, 1, RDMA_PS_TCP, IBV_QPT_UC, &listener));
-	ASSERT_EQ(0, listen_on(listener, addr_ip(RXE_IP4, 7000), 0));
+	for (int i = 0; i < REFUSALS; i++) {
+		ASSERT_EQ(0, ucma_create(id.fd, 1, RDMA_PS_TCP, IBV_QPT_UC, &listener));
+		ASSERT_EQ(0, listen_on(listener, addr_ip(RXE_IP4, 7000 + i), 0));
+	}
 	ASSERT_EQ(0, tenant(be_refused_often, 7000));
 	EXPECT_TRUE(history_has("10.99.0.1"));
 }
