@@ -19,6 +19,8 @@ KOS = $(CORE)/cma/rdma_cm.ko $(CORE)/ucma/rdma_ucm.ko \
 	$(if $(filter stock,$(ENGINE)),,$(CORE)/ibcm/ib_cm.ko)
 PREFIX ?= /usr/local
 SWITCH = $(DESTDIR)$(PREFIX)/sbin/rdma-cm-switch
+MODPROBEDIR ?= $(PREFIX)/lib/modprobe.d
+RULES_HOOK = $(DESTDIR)$(MODPROBEDIR)/rdma-cm-switch.conf
 # A staging folder has no kernel to index.
 depmod = if test -d $(MODLIB)/kernel; then \
 		PATH=$$PATH:/sbin depmod $(if $(DESTDIR),-b $(DESTDIR)) $(notdir $(MODLIB)); fi
@@ -37,12 +39,14 @@ install: modules
 	install -D -m 644 -t $(UPDATES) $(KOS)
 	$(if $(filter stock,$(ENGINE)),rm -f $(UPDATES)/ib_cm.ko*)
 	install -D scripts/rdma-cm-switch $(SWITCH)
+	install -D -m 644 scripts/package/rdma-cm-switch.conf $(RULES_HOOK)
+	sed -i 's,/usr/sbin/,$(PREFIX)/sbin/,g' $(RULES_HOOK)
 	$(depmod)
 
 uninstall:
 	rm -rf $(UPDATES)
 	test -n "$(filter-out $(UPDATES),$(wildcard $(DESTDIR)/lib/modules/*/updates/rdma-cm-ng))" || \
-		rm -f $(SWITCH)
+		rm -f $(SWITCH) $(RULES_HOOK)
 	$(depmod)
 
 clean:

@@ -79,7 +79,8 @@ stages_modules() {
 
 	release=$(modinfo -F vermagic drivers/infiniband/core/cma/rdma_cm.ko | cut -d ' ' -f 1)
 	dir=lib/modules/$release/updates/rdma-cm-ng
-	rest="$dir/rdma_cm.ko $dir/rdma_ucm.ko usr/sbin/rdma-cm-switch"
+	rest="$dir/rdma_cm.ko $dir/rdma_ucm.ko usr/lib/modprobe.d/rdma-cm-switch.conf"
+	rest+=" usr/sbin/rdma-cm-switch"
 	make install DESTDIR="$STAGE" PREFIX=/usr && expect_eq "$(staged)" "$dir/ib_cm.ko $rest" &&
 		make install DESTDIR="$STAGE" PREFIX=/usr ENGINE=stock &&
 		expect_eq "$(staged)" "$rest" && ! grep -F /ib_cm Module.symvers &&

@@ -16,6 +16,7 @@ switch=/src/scripts/rdma-cm-switch
 folder=/sys/kernel/config/rdma_cm/rxe0
 sysctls=/proc/sys/net
 parameters=/sys/module/ib_cm/parameters
+rules=/etc/rdma/rdmacm.rules
 
 install_ours() { install -D -m 644 -t "$updates" "$MODULES"/{rdma_cm,rdma_ucm,ib_cm}.ko; }
 build_ids() { od -An -t x1 /sys/module/{rdma_cm,rdma_ucm,ib_cm}/notes/.note.gnu.build-id; }
@@ -91,7 +92,25 @@ tenant() { nsenter --net=/run/netns/tenant "$@"; }
 set_tenant() { tenant sh -c "echo $1 >$sysctls/rdma_cm/connect_timeout_ms"; }
 tenant_has() { expect_eq "$(tenant cat "$sysctls/rdma_cm/connect_timeout_ms")" "$1"; }
 
+rules_of() { "$@" rule show | sed 's/ #.*//'; }
+
+# The file changes while stock is loaded, and takes the pref of a live rule.
+set_rules() {
+	echo 1 >"$sysctls/rdma_cm/strict_mtu" && tenant rdmacm rule add pref 7 set tos 7 &&
+		echo "rule add port 1 set tos 1" >$rules && rdmacm -b $rules &&
+		rdmacm rule add port 2 set tos 2 && rdmacm rule add pref 5 port 3 set tos 3 &&
+		echo "rule add port 4 set tos 4" >>$rules
+}
+
+rules_are_kept() {
+	expect_eq "$(<"$sysctls/rdma_cm/strict_mtu")" 1 &&
+		expect_eq "$(rules_of tenant rdmacm)" "rule add pref 7 set tos 7" &&
+		expect_eq "$(rules_of rdmacm)" "$(printf 'rule add pref %s port %s set tos %s\n' \
+			5 3 3 10 1 1 20 4 4 30 2 2)"
+}
+
 leaves_ours() {
+	set_rules || return
 	echo 5000 >"$sysctls/rdma_cm/keepalive_ms" && echo 33 >"$sysctls/rdma_ucm/max_overflow" &&
 		echo N >"$parameters/fast_repeats" && echo 321 >"$parameters/max_closed" &&
 		set_tenant 1234 && rmdir "$folder" && switches_to stock &&
@@ -99,7 +118,10 @@ leaves_ours() {
 }
 
 returns_to_ours() {
-	with_autoloads switches_to ours && settings_are_kept && tenant_has 1234 &&
+	with_autoloads $switch ours 2>/tmp/warning && is_loaded ours && settings_are_kept &&
+		expect_eq "$(</tmp/warning)" \
+			"rdma-cm-switch: pref 20 is taken now, so this rule goes last: port 2 set tos 2" &&
+		rules_are_kept && tenant_has 1234 &&
 		expect_eq "$(<"$sysctls/rdma_cm/keepalive_ms") $(<"$sysctls/rdma_ucm/max_overflow")" \
 			"5000 33" && parameters_are_kept
 }
@@ -159,7 +181,7 @@ meets_a_late_holder() {
 # As after "make install ENGINE=stock".
 does_without_our_engine() {
 	rm "$updates/ib_cm.ko" && switches_to ours stock && install_ours && switches_to ours &&
-		parameters_are_kept
+		parameters_are_kept && rules_are_kept
 }
 
 heeds_modprobe_options() {
@@ -302,12 +324,12 @@ clean_up() {
 	[[ ! -d $folder ]] || rmdir "$folder"
 	topo_cleanup
 	ip netns delete tenant
-	rm -rf "$updates" "$tree"/{extra,weak-updates} /run/rdma-cm-switch
+	rm -rf "$updates" "$tree"/{extra,weak-updates} /run/rdma-cm-switch $rules
 	lab-cm none && lab-cm "$CM"
 }
 
 defer clean_up
-lab-cm none && lab-cm stock && ip netns add tenant && make_devices rxe || exit
+mkdir -p ${rules%/*} && lab-cm none && lab-cm stock && ip netns add tenant && make_devices rxe || exit
 ktap_case "rejects an unknown argument" rejects_usage
 ktap_case "refuses when ours is not installed" refuses "not installed"
 install_ours
@@ -316,7 +338,7 @@ ktap_case "refuses a vendor's ib_core in updates" refuses_a_vendor updates
 ktap_case "stock to ours keeps the TOS, the backlog and the folder" keeps_settings
 ktap_case "ours to stock keeps them with no folder" leaves_ours
 ktap_case "falls back to the very files, with the settings" falls_back_to_the_copy
-ktap_case "back to ours under autoloads, with each namespace's sysctls" returns_to_ours
+ktap_case "back to ours under autoloads, with each namespace's sysctls and rules" returns_to_ours
 ktap_case "switches the other two while IPoIB holds the engine" switches_under_ipoib
 if [[ ${LONG:-} ]]; then
 	ktap_case "names SRP" names_srp

@@ -16,12 +16,13 @@ list_modules() { find "$modules/" -regex '.*/\(rdma_u?\|ib_\)cm\.ko.*' -exec md5
 
 install_deb() { dpkg --install /results/rdma-cm-ng-{dkms,tools}_*.deb; }
 remove_deb() { apt-get -y purge rdma-cm-ng-dkms rdma-cm-ng-tools; }
-remove_git() { make -C /root/rdma-cm-ng uninstall; }
+remove_git() { make -C /root/rdma-cm-ng uninstall && make -C /root/rdma-cm-ng/tools/rdma uninstall; }
 
 install_git() {
 	git config --global safe.directory '*' &&
 		git clone -q file:///results/rdma-cm-ng.git /root/rdma-cm-ng &&
-		make -C /root/rdma-cm-ng -j "$(nproc)" && make -C /root/rdma-cm-ng install
+		make -C /root/rdma-cm-ng -j "$(nproc)" && make -C /root/rdma-cm-ng install &&
+		make -C /root/rdma-cm-ng/tools/rdma install
 }
 
 # Under a vendor's stack the package says why, and installs no module.
@@ -62,7 +63,20 @@ nvme_works() {
 	modprobe -a nvmet-rdma nvme-rdma && nvme_round_trip rxe "${IP4[rxe]}" && comes_from updates
 }
 
-left_nothing() { list_modules | diff /root/modules.before - && ! hash rdma-cm-switch; }
+write_rules() { mkdir -p /etc/rdma && echo "rule add port 9 set tos 8" >/etc/rdma/rdmacm.rules; }
+
+# has_rules [LINE...]: the file's rule, and then these.
+has_rules() {
+	expect_eq "$(rdmacm rule show)" \
+		"$(printf '%s # 0 hits\n' "rule add pref 10 port 9 set tos 8" "$@")"
+}
+
+adds_a_rule() { has_rules && rdmacm rule add port 7 set tos 4; }
+
+left_nothing() {
+	list_modules | diff /root/modules.before - && ! hash rdma-cm-switch &&
+		! modprobe -c | grep rdma_cm_rules
+}
 
 tool_is_installed() {
 	/usr/bin/env PATH=/usr/sbin:/usr/bin rdmacm --help &&
@@ -84,13 +98,17 @@ fresh)
 	list_modules >/root/modules.before
 	[[ $method != deb ]] || ktap_case "refuse a vendor's ib_core" refused_by_dkms
 	ktap_case "install" "install_$method"
+	write_rules
 	reboot_into installed
 	;;
 installed)
 	ktap_case "modprobe finds ours" by_modprobe updates
+	ktap_case "modprobe has loaded the rules file" adds_a_rule
 	ktap_case "switch to stock" by_switch stock kernel
 	ktap_case "switch to ours" by_switch ours updates
+	ktap_case "the switch has kept both rules" has_rules "rule add pref 20 port 7 set tos 4"
 	ktap_case "librdmacm autoloads ours" by_autoload updates
+	ktap_case "the autoload has loaded the rules file" has_rules
 	ktap_case "NVMe-oF runs on ours" nvme_works
 	[[ $method != deb ]] || ktap_case "the tool, its page and the headers" tool_is_installed
 	ktap_case "remove" "remove_$method"
