@@ -127,7 +127,8 @@ void rule_parse(struct nlmsghdr *nlh, enum rdma_cm_rule_op op, char **args)
 	bool given[RDMA_CM_RULE_A_MAX + 1] = {}, after_set = false;
 
 	if (op == RDMA_CM_RULE_FLUSH && *args)
-		usage_error("\"rule flush\" removes every rule, and takes no \"%s\"", escape(*args));
+		usage_error("\"rule flush\" removes every rule, and takes no \"%s\"",
+			    escape(*args));
 	mnl_attr_put_u32(nlh, RDMA_CM_RULE_A_OP, op);
 	for (; *args; args += 2) {
 		const struct rule_word *word;

@@ -79,7 +79,7 @@ static int cma_read_name(char *name, size_t size, const struct nlattr *attr,
 	for (; *name; name++)
 		if (!isascii(*name) || !isgraph(*name) || strchr("#\"'\\", *name))
 			return cma_invalid(extack, attr,
-					   "a name is printable ASCII without spaces, quotes, # or \\");
+					   "a name is printable ASCII, without space, quote, # or \\");
 	return 0;
 }
 
@@ -192,7 +192,8 @@ int cma_rule_write(struct sk_buff *skb, const struct cma_rule *rule, struct user
 	      nla_put_u16(skb, RDMA_CM_RULE_A_PORT_MAX, rule->port_max))) ||
 	    (cma_rule_has(rule, UID) &&
 	     nla_put_u32(skb, RDMA_CM_RULE_A_UID, from_kuid_munged(user_ns, rule->uid))) ||
-	    (cma_rule_has(rule, MODULE) && nla_put_string(skb, RDMA_CM_RULE_A_MODULE, rule->module)))
+	    (cma_rule_has(rule, MODULE) &&
+	     nla_put_string(skb, RDMA_CM_RULE_A_MODULE, rule->module)))
 		return -EMSGSIZE;
 	for_each_set_bit(setting, &settings, CMA_SETTINGS)
 		if (cma_write_setting(skb, rule, setting))

@@ -59,7 +59,8 @@ static int cma_edit_add(struct cma_rules *draft, struct cma_rule *rule,
 	}
 	err = cma_rules_add(draft, rule);
 	if (err == -ENOSPC)
-		NL_SET_ERR_MSG(extack, "a namespace has at most " __stringify(RDMA_CM_RULES_MAX) " rules");
+		NL_SET_ERR_MSG(extack,
+			       "a namespace has at most " __stringify(RDMA_CM_RULES_MAX) " rules");
 	else if (err == -EEXIST)
 		NL_SET_ERR_MSG(extack, "another rule has this pref");
 	else if (err == -ERANGE)
