@@ -38,15 +38,21 @@ struct cma_index {
 	DECLARE_BITMAP(sets[CMA_SETTINGS], RDMA_CM_RULES_MAX);
 };
 
-static __always_inline int cma_key_compare(const void *left, const void *right)
+/* Written out, as a match spends most of its time here. */
+static __always_inline bool cma_key_less(const struct cma_key *a, const struct cma_key *b)
 {
-	const struct cma_key *a = left, *b = right;
-	unsigned int i;
+	if (a->word[0] != b->word[0])
+		return a->word[0] < b->word[0];
+	if (a->word[1] != b->word[1])
+		return a->word[1] < b->word[1];
+	if (a->word[2] != b->word[2])
+		return a->word[2] < b->word[2];
+	return a->word[3] < b->word[3];
+}
 
-	for (i = 0; i < ARRAY_SIZE(a->word); i++)
-		if (a->word[i] != b->word[i])
-			return a->word[i] < b->word[i] ? -1 : 1;
-	return 0;
+static int cma_key_compare(const void *a, const void *b)
+{
+	return cma_key_less(b, a) - cma_key_less(a, b);
 }
 
 static void cma_key_increment(struct cma_key *key)
@@ -136,7 +142,7 @@ static unsigned long *cma_axis_find(const struct cma_index *index, enum cma_axis
 	while (high - low > 1) {
 		unsigned int middle = (low + high) / 2;
 
-		if (cma_key_compare(key, &axis->starts[middle]) < 0)
+		if (cma_key_less(key, &axis->starts[middle]))
 			high = middle;
 		else
 			low = middle;
@@ -240,18 +246,22 @@ unsigned long cma_index_match(const struct cma_index *index, const struct cma_su
 		[CMA_AXIS_OWNER] = owner->pid ? cma_number_key(__kuid_val(owner->uid)) :
 						cma_module_key(owner->name),
 	};
-	unsigned int i, setting, bits = index->longs * BITS_PER_LONG;
-	DECLARE_BITMAP(matches, RDMA_CM_RULES_MAX);
-	unsigned long found = 0;
+	const unsigned long *src = cma_axis_find(index, CMA_AXIS_SRC, keys + CMA_AXIS_SRC);
+	const unsigned long *dst = cma_axis_find(index, CMA_AXIS_DST, keys + CMA_AXIS_DST);
+	const unsigned long *port = cma_axis_find(index, CMA_AXIS_PORT, keys + CMA_AXIS_PORT);
+	const unsigned long *who = cma_axis_find(index, CMA_AXIS_OWNER, keys + CMA_AXIS_OWNER);
+	unsigned long open = wanted;
+	unsigned int i, setting;
 
-	bitmap_copy(matches, cma_axis_find(index, 0, &keys[0]), bits);
-	for (i = 1; i < CMA_AXES; i++)
-		if (!bitmap_and(matches, matches, cma_axis_find(index, i, &keys[i]), bits))
-			return 0;
-	for_each_set_bit(setting, &wanted, CMA_SETTINGS) {
-		first[setting] = find_first_and_bit(matches, index->sets[setting], bits);
-		if (first[setting] < bits)
-			found |= BIT(setting);
+	for (i = 0; i < index->longs && open; i++) {
+		unsigned long matches = src[i] & dst[i] & port[i] & who[i];
+
+		for (setting = 0; matches && setting < CMA_SETTINGS; setting++) {
+			unsigned long givers = matches & index->sets[setting][i];
+
+			if (givers && __test_and_clear_bit(setting, &open))
+				first[setting] = i * BITS_PER_LONG + __ffs(givers);
+		}
 	}
-	return found;
+	return wanted & ~open;
 }
