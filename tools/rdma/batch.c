@@ -54,7 +54,7 @@ static void parse_line(struct edits *edits, char *line)
 	if (!strcasecmp(*args, "rdmacm") && args[1])
 		args++;
 	if (strcasecmp(args[0], "rule") || !args[1] || !rule_parse_op(args[1], &op))
-		usage_error("a line begins with \"rule add\", \"rule del\" or \"rule flush\", not \"%s%s\"",
+		usage_error("a line begins with rule add, del or flush, not \"%s%s\"",
 			    escape(args[0]), args[1] ? format(" %s", escape(args[1])) : "");
 	edits_add(edits, op, args + 2);
 }

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rdmacm rule show: each rule as the line that adds it. */
 #include <arpa/inet.h>
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "rule.h"
 
-static uint64_t number(const struct nlattr *attr)
+static uintmax_t number(const struct nlattr *attr)
 {
 	switch (attr ? mnl_attr_get_payload_len(attr) : 0) {
 	case sizeof(uint8_t):
@@ -37,11 +36,11 @@ static const char *value_text(const struct rule_word *word, const struct nlattr 
 	case RULE_PREFIX:
 		if (number(attr[1]) == mnl_attr_get_payload_len(attr[0]) * 8U)
 			return address(attr[0]);
-		return format("%s/%" PRIu64, address(attr[0]), number(attr[1]));
+		return format("%s/%ju", address(attr[0]), number(attr[1]));
 	case RULE_PORTS:
 		if (number(attr[0]) == number(attr[1]))
 			break;
-		return format("%" PRIu64 "-%" PRIu64, number(attr[0]), number(attr[1]));
+		return format("%ju-%ju", number(attr[0]), number(attr[1]));
 	case RULE_NAME:
 		return escape(mnl_attr_get_str(attr[0]));
 	case RULE_SWITCH:
@@ -49,12 +48,12 @@ static const char *value_text(const struct rule_word *word, const struct nlattr 
 	default:
 		break;
 	}
-	return format("%" PRIu64, number(attr[0]));
+	return format("%ju", number(attr[0]));
 }
 
 static void print_text(const struct nlattr *const *attrs)
 {
-	uint64_t hits = number(attrs[RDMA_CM_RULE_A_HITS]);
+	uintmax_t hits = number(attrs[RDMA_CM_RULE_A_HITS]);
 	bool after_set = false;
 
 	fputs("rule add", stdout);
@@ -66,7 +65,7 @@ static void print_text(const struct nlattr *const *attrs)
 		after_set = rule_word_sets(word);
 		printf(" %s %s", word->word, value_text(word, &attrs[word->type]));
 	}
-	printf(" # %" PRIu64 " hit%s\n", hits, hits == 1 ? "" : "s");
+	printf(" # %ju hit%s\n", hits, hits == 1 ? "" : "s");
 }
 
 static void add_member(struct json_object *obj, const struct rule_word *word,

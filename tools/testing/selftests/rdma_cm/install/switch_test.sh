@@ -97,9 +97,9 @@ rules_of() { "$@" rule show | sed 's/ #.*//'; }
 # The file changes while stock is loaded, and takes the pref of a live rule.
 set_rules() {
 	echo 1 >"$sysctls/rdma_cm/strict_mtu" && tenant rdmacm rule add pref 7 set tos 7 &&
-		echo "rule add port 1 set tos 1" >$rules && rdmacm -b $rules &&
+		echo "rule add port 1 set tos 1" >"$rules" && rdmacm -b "$rules" &&
 		rdmacm rule add port 2 set tos 2 && rdmacm rule add pref 5 port 3 set tos 3 &&
-		echo "rule add port 4 set tos 4" >>$rules
+		echo "rule add port 4 set tos 4" >>"$rules"
 }
 
 rules_are_kept() {
@@ -118,7 +118,7 @@ leaves_ours() {
 }
 
 returns_to_ours() {
-	with_autoloads $switch ours 2>/tmp/warning && is_loaded ours && settings_are_kept &&
+	with_autoloads "$switch" ours 2>/tmp/warning && is_loaded ours && settings_are_kept &&
 		expect_eq "$(</tmp/warning)" \
 			"rdma-cm-switch: pref 20 is taken now, so this rule goes last: port 2 set tos 2" &&
 		rules_are_kept && tenant_has 1234 &&
@@ -324,12 +324,12 @@ clean_up() {
 	[[ ! -d $folder ]] || rmdir "$folder"
 	topo_cleanup
 	ip netns delete tenant
-	rm -rf "$updates" "$tree"/{extra,weak-updates} /run/rdma-cm-switch $rules
+	rm -rf "$updates" "$tree"/{extra,weak-updates} /run/rdma-cm-switch "$rules"
 	lab-cm none && lab-cm "$CM"
 }
 
 defer clean_up
-mkdir -p ${rules%/*} && lab-cm none && lab-cm stock && ip netns add tenant && make_devices rxe || exit
+mkdir -p "${rules%/*}" && lab-cm none && lab-cm stock && ip netns add tenant && make_devices rxe || exit
 ktap_case "rejects an unknown argument" rejects_usage
 ktap_case "refuses when ours is not installed" refuses "not installed"
 install_ours

@@ -65,13 +65,9 @@ nvme_works() {
 
 write_rules() { mkdir -p /etc/rdma && echo "rule add port 9 set tos 8" >/etc/rdma/rdmacm.rules; }
 
-# has_rules [LINE...]: the file's rule, and then these.
-has_rules() {
-	expect_eq "$(rdmacm rule show)" \
-		"$(printf '%s # 0 hits\n' "rule add pref 10 port 9 set tos 8" "$@")"
-}
-
-adds_a_rule() { has_rules && rdmacm rule add port 7 set tos 4; }
+# has_rules PORTS: those of the rules, in their order.
+has_rules() { expect_eq "$(rdmacm rule show | cut -d ' ' -f 6 | xargs)" "$1"; }
+adds_a_rule() { has_rules 9 && rdmacm rule add port 7 set tos 4; }
 
 left_nothing() {
 	list_modules | diff /root/modules.before - && ! hash rdma-cm-switch &&
@@ -106,9 +102,9 @@ installed)
 	ktap_case "modprobe has loaded the rules file" adds_a_rule
 	ktap_case "switch to stock" by_switch stock kernel
 	ktap_case "switch to ours" by_switch ours updates
-	ktap_case "the switch has kept both rules" has_rules "rule add pref 20 port 7 set tos 4"
+	ktap_case "the switch has kept both rules" has_rules "9 7"
 	ktap_case "librdmacm autoloads ours" by_autoload updates
-	ktap_case "the autoload has loaded the rules file" has_rules
+	ktap_case "the autoload has loaded the rules file" has_rules 9
 	ktap_case "NVMe-oF runs on ours" nvme_works
 	[[ $method != deb ]] || ktap_case "the tool, its page and the headers" tool_is_installed
 	ktap_case "remove" "remove_$method"

@@ -181,4 +181,4 @@ TEST_F(scratch, persist_is_for_listeners)
 	topo_ip("address del " MISSING_IP4 "/32 dev rxe0_net");
 }
 
-RULES_MAIN_WITH(topo_basic)
+TEST_MAIN_WITH(topo_basic)

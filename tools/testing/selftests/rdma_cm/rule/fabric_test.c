@@ -55,4 +55,4 @@ TEST(datagrams_take_what_suits_them)
 	EXPECT_STREQ("0 1", rules_hits());
 }
 
-RULES_MAIN_WITH(ibsim_load_ipoib)
+TEST_MAIN_WITH(ibsim_load_ipoib)

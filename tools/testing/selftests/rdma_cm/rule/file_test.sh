@@ -12,7 +12,7 @@ released=$(released_file) listing=$(released_listing)
 
 is_unchanged() { expect_eq "$(rdmacm rule show)" "$listing"; }
 
-loads() { printf %s "$1" >$file && rdmacm rule flush && rdmacm -b $file && is_unchanged; }
+loads() { printf %s "$1" >"$file" && rdmacm rule flush && rdmacm -b "$file" && is_unchanged; }
 loads_its_listing() { { echo rule flush && rdmacm rule show; } | rdmacm -b - && is_unchanged; }
 
 lists_json() {
@@ -36,8 +36,8 @@ refuses_bad_lines() {
 	local line message
 	while IFS='|' read -r line message; do
 		printf 'rule flush\r\n\r\nrule add set tos 1 # ok\r\n%b\r\nrule add set tos 2\r\n' \
-			"$line" >$file
-		fails 1 "$file:4: $message" rdmacm -b $file || return
+			"$line" >"$file"
+		fails 1 "$file:4: $message" rdmacm -b "$file" || return
 	done <<-'END'
 		ids|a line begins with
 		rule show|a line begins with
@@ -69,7 +69,7 @@ refuses_bad_lines() {
 
 refuses_bad_files() {
 	fails 2 "cannot open" rdmacm -b /tmp/absent && fails 2 "cannot read" rdmacm -b /tmp &&
-		printf 'rule add set tos %05000d' 1 >$file && fails 1 ":1: the line has" rdmacm -b $file &&
+		printf 'rule add set tos %05000d' 1 >"$file" && fails 1 ":1: the line has" rdmacm -b "$file" &&
 		rdmacm -b /dev/null && is_unchanged
 }
 
@@ -89,9 +89,9 @@ a_container_has_its_own() {
 }
 
 has_a_limit() {
-	{ echo rule flush && printf 'rule add port %s set tos 1\n' {1..1025}; } >$file
-	fails 1 ":1026: a namespace has at most 1024 rules" rdmacm -b $file && is_unchanged &&
-		head -n 1025 $file | rdmacm -b - &&
+	{ echo rule flush && printf 'rule add port %s set tos 1\n' {1..1025}; } >"$file"
+	fails 1 ":1026: a namespace has at most 1024 rules" rdmacm -b "$file" && is_unchanged &&
+		head -n 1025 "$file" | rdmacm -b - &&
 		fails 1 "at most 1024" rdmacm rule add set tos 1 && rdmacm rule del port 500 &&
 		rdmacm rule add pref 4294967295 set tos 1 && expect_eq "$(rdmacm rule | wc -l)" 1024 &&
 		rdmacm rule del pref 10 && fails 1 "no pref is left" rdmacm rule add set tos 1
@@ -100,18 +100,18 @@ has_a_limit() {
 # A full table with other bounds for each rule takes some hundred KiB.
 is_charged() {
 	local cgroup=/sys/fs/cgroup/rdma_cm_rules before after n
-	if ! echo +memory >${cgroup%/*}/cgroup.subtree_control || ! mkdir $cgroup; then
+	if ! echo +memory >"${cgroup%/*}/cgroup.subtree_control" || ! mkdir "$cgroup"; then
 		skip "there is no memory cgroup"
 		return
 	fi
 	for n in {1..1024}; do
 		echo "rule add src ::$n:0 dst ::$n:0 set tos 1"
-	done >$file
-	rdmacm rule flush && before=$(<$cgroup/memory.current) &&
-		(echo 0 >$cgroup/cgroup.procs && exec rdmacm -b $file) &&
-		after=$(sed -n 's/^kernel //p' $cgroup/memory.stat)
+	done >"$file"
+	rdmacm rule flush && before=$(<"$cgroup/memory.current") &&
+		(echo 0 >"$cgroup/cgroup.procs" && exec rdmacm -b "$file") &&
+		after=$(sed -n 's/^kernel //p' "$cgroup/memory.stat")
 	rdmacm rule flush
-	rmdir $cgroup && ((after - before > 700000)) || ! echo "charged: $before, then $after"
+	rmdir "$cgroup" && ((after - before > 700000)) || ! echo "charged: $before, then $after"
 }
 
 inherits_sysctls() {

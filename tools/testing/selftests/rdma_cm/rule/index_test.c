@@ -224,4 +224,4 @@ static void build(void)
 	topo_ip("route add 10.128.0.0/9 dev rxe0_net\nroute add fd80::/9 dev rxe0_net");
 }
 
-RULES_MAIN_WITH(build)
+TEST_MAIN_WITH(build)

@@ -35,7 +35,7 @@ nvme_obeys() {
 	status=$?
 	nvme_detach
 	nvme_target_stop
-	return $status
+	return "$status"
 }
 
 # The case has two clients and two children, and the second client's route is a copy. That

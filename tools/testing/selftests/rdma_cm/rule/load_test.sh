@@ -38,11 +38,11 @@ survives() {
 	unload && modprobe rdma_ucm && has_rules "" && dmesg | grep "$rules was not loaded: .*$1"
 }
 
-with_a_bad_line() { echo "rule add set tos 300" >>$rules && survives "$rules:2: tos must be"; }
-with_a_stuck_file() { rm $rules && mkfifo $rules && survives "it took too long"; }
+with_a_bad_line() { echo "rule add set tos 300" >>"$rules" && survives "$rules:2: tos must be"; }
+with_a_stuck_file() { rm "$rules" && mkfifo "$rules" && survives "it took too long"; }
 
 clean_up() {
-	rm -rf $rules $hook /lib/modprobe.d/client.conf /usr/sbin/rdma-cm-switch /usr/local/bin/rdmacm \
+	rm -rf "$rules" "$hook" /lib/modprobe.d/client.conf /usr/sbin/rdma-cm-switch /usr/local/bin/rdmacm \
 		/run/rdma-cm-switch
 	topo_cleanup
 	lab-cm "$CM"
@@ -50,9 +50,9 @@ clean_up() {
 
 defer clean_up
 install -D /src/scripts/rdma-cm-switch /usr/sbin/rdma-cm-switch &&
-	install -D -m 644 "/src/scripts/package/${hook##*/}" $hook &&
-	install -D "$(command -v rdmacm)" /usr/local/bin/rdmacm && mkdir -p ${rules%/*} &&
-	echo "rule add port 9 set tos 8" >$rules || exit
+	install -D -m 644 "/src/scripts/package/${hook##*/}" "$hook" &&
+	install -D "$(command -v rdmacm)" /usr/local/bin/rdmacm && mkdir -p "${rules%/*}" &&
+	echo "rule add port 9 set tos 8" >"$rules" || exit
 ktap_case "the rules are there before a client loads" before_a_client
 ktap_case "the next modprobe does not add them again" only_once
 ktap_case "an initramfs still finds rdma_cm" hides_no_module

@@ -104,4 +104,4 @@ TEST(edits_against_namespace_exit)
 	EXPECT_EQ(2, tool_count("rule show"));
 }
 
-RULES_MAIN_WITH(stress_topo)
+TEST_MAIN_WITH(stress_topo)

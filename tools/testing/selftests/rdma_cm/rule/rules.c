@@ -2,6 +2,7 @@
 #include <err.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "rules.h"
 
@@ -35,6 +36,21 @@ void rules_set(const char *fmt, ...)
 void rules_flush(void)
 {
 	rules_end(rules_begin());
+}
+
+static pid_t program;
+
+/* The cases' processes inherit this handler. */
+static void flush_at_exit(void)
+{
+	if (getpid() == program)
+		rules_flush();
+}
+
+static __attribute__((constructor)) void leave_no_rules(void)
+{
+	program = getpid();
+	atexit(flush_at_exit);
 }
 
 static const char *join_numbers(struct json_object *array, const char *pointer)

@@ -10,6 +10,7 @@ FILE *rules_begin(void);
 void rules_end(FILE *stream);
 /* The same for one text. */
 __printf(1, 2) void rules_set(const char *fmt, ...);
+/* This also happens when the program ends. */
 void rules_flush(void);
 /* The hit counts in the rules' order, as in "2 0 1". */
 const char *rules_hits(void);
@@ -18,17 +19,5 @@ const char *rules_hits(void);
 struct json_object *listing_of(struct cm_id id);
 /* The prefs in that entry, as in "10 30". */
 const char *prefs_in(struct json_object *listing);
-
-/* Replaces TEST_MAIN_WITH(): no rule stays for the next program, even after a failure. */
-#define RULES_MAIN_WITH(build)				\
-	int main(int argc, char **argv)			\
-	{						\
-		int status;				\
-							\
-		prepare_cases(build);			\
-		status = test_harness_run(argc, argv);	\
-		rules_flush();				\
-		exit(status);				\
-	}
 
 #endif
