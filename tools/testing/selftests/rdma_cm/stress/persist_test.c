@@ -3,7 +3,7 @@
  * Persistent listeners, while they are destroyed and their addresses, devices and
  * namespaces come and go. The addresses 10.1.0.50 and 10.2.0.50 flap.
  *
- * lab: ours smp
+ * lab: ours smp full
  */
 #include <sched.h>
 
