@@ -197,12 +197,14 @@ static bool cma_endpoint_is_wanted(struct cma_id *id, struct cma_port *port, str
 	return port == home || !port->proto->room || !cma_is_floating(id);
 }
 
-/* A software driver makes its socket in the caller's namespace, and a worker's is the first. */
+/*
+ * A software driver makes its socket in the caller's namespace. A worker's is the first, so a
+ * retry helps only there.
+ */
 static bool cma_endpoint_would_stray(struct cma_id *id, const struct cma_proto_ops *proto,
 				     const struct cma_pass *pass)
 {
 	return proto->room && (pass->background || cma_is_floating(id)) &&
-	       !net_eq(cma_id_net(id), &init_net) &&
 	       !net_eq(cma_id_net(id), current->nsproxy->net_ns);
 }
 
@@ -253,6 +255,10 @@ static void cma_endpoint_ensure(struct cma_listener *listener, struct cma_port *
 			return;
 		why.reason = RDMA_CM_R_QP_TYPE_UNSUPPORTED;
 	} else if (cma_endpoint_would_stray(id, proto, pass)) {
+		if (net_eq(cma_id_net(id), &init_net)) {
+			pass->failed = true;
+			return;
+		}
 		why.reason = RDMA_CM_R_LISTEN_FAILED;
 	} else {
 		why.status = cma_endpoint_open(listener, port, proto, &why);

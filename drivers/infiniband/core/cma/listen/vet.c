@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finding a request's listener, checking the peer's claims, and recording why one is refused. */
+#include "addr/claim.h"
 #include "addr/ip.h"
 #include "addr/loopback.h"
 #include "addr/netdev.h"
@@ -125,7 +126,13 @@ int cma_request_vet(struct cma_id *listener, const struct cma_request *req)
 	if ((loopback || cma_addr_is_loopback(cma_src(listener))) &&
 	    !cma_loopback_is_genuine(&ends, req->path))
 		return cma_refuse(listener, req, RDMA_CM_R_LOOPBACK_ONLY, 0, NULL);
-	return by_ip && !loopback ? cma_request_check_route(listener, req) : 0;
+	if (!by_ip || loopback)
+		return 0;
+	/* IPoIB names a netdev whatever the address, and this one may be another host's by now. */
+	if (req->ndev && cma_is_floating(listener) &&
+	    !cma_ip_is_local(req->net, req->ndev->ifindex, &req->at.local))
+		return cma_refuse(listener, req, RDMA_CM_R_ADDR_NOT_LOCAL, 0, NULL);
+	return cma_request_check_route(listener, req);
 }
 
 /* The largest MTU that our port takes, if the request's path has a larger one; else 0. */
