@@ -166,7 +166,7 @@ static const struct reason reasons[] = {
 	},
 	[RDMA_CM_R_DISCONNECT_TIMEOUT] = {
 		"This side closed the connection, and no answer came from [{dst}|the peer][ in {ms} ms].",
-		"\"ping {dst}\": the peer may have crashed, or the path failed, some time before. If it is up, that its program answers DISCONNECTED with a disconnect or destroy. The sysctl net.rdma_cm.keepalive_ms finds a dead peer sooner.",
+		"\"ping {dst}\": the peer may have crashed, or the path failed, some time before. If it is up, that its program answers DISCONNECTED with a disconnect or destroy. The sysctl net.rdma_cm.keepalive_ms finds a dead peer sooner. A server must listen again for a new value to apply.",
 	},
 	[RDMA_CM_R_LINK_DOWN] = {
 		"The link of [{netdev}|the RDMA port] on this host was down, or could not send[; the id gave up after {ms} ms].",
@@ -174,7 +174,7 @@ static const struct reason reasons[] = {
 	},
 	[RDMA_CM_R_PEER_SILENT] = {
 		"Keepalive closed the connection: nothing came from [{dst}|the peer] for [{ms} ms|the keepalive time].",
-		"\"ping {dst}\": has the peer crashed, has the path failed, or does a firewall drop RDMA traffic? To wait longer, raise the keepalive time in the rule or the sysctl net.rdma_cm.keepalive_ms.",
+		"\"ping {dst}\": has the peer crashed, has the path failed, or does a firewall drop RDMA traffic? To wait longer, raise the keepalive time in the rule or the sysctl net.rdma_cm.keepalive_ms. A server must listen again for a new value to apply.",
 	},
 	[RDMA_CM_R_DEVICE_REMOVED] = {
 		"[{device}|The RDMA device] was removed while the id used it.",
@@ -183,11 +183,11 @@ static const struct reason reasons[] = {
 
 	[RDMA_CM_R_ADDR_REMOVED] = {
 		"[{src}|The local address] was removed from [{netdev}|its interface] on this host while the id used it.",
-		"\"ip address\", and the log of the network manager or DHCP client. The program must connect again: a RoCE connection may stay dead when the address returns. The sysctl net.rdma_cm.keepalive_ms ends such connections.",
+		"\"ip address\", and the log of the network manager or DHCP client. The program must connect again: a RoCE connection may stay dead when the address returns. The sysctl net.rdma_cm.keepalive_ms ends such connections. A server must listen again for a new value to apply.",
 	},
 	[RDMA_CM_R_QP1_ERROR] = {
 		"[{device}|The RDMA device] on this host cannot send or receive connection messages: its QP1 is in the error state.",
-		"\"rdma resource show qp type GSI\" for state ERR. rxe gets there by sending while its link is down, and does not recover: \"rdma link delete {device}\", then \"rdma link add {device} type rxe netdev {netdev}\". For an adapter, reload its driver. Either ends the connections of that device.",
+		"\"rdma resource show qp type GSI\" for state ERR. rxe gets there by sending while its link is down, or when this host's output firewall drops UDP port 4791. It does not recover: mend that cause, then \"rdma link delete {device}\" and \"rdma link add {device} type rxe netdev {netdev}\". For an adapter, reload its driver. Either ends the connections of that device.",
 	},
 	[RDMA_CM_R_CREDENTIALS_CHANGED] = {
 		"The kernel refused the program's call, because its credentials are not those with which it opened the RDMA CM device. That happens after setuid() or fork().",
@@ -208,7 +208,7 @@ static const struct reason reasons[] = {
 
 	[RDMA_CM_R_STALE_CONNECTION] = {
 		"The handshake[ with {dst}] was refused as stale (code 10): one side still had an older connection with the same QP number of the other.",
-		"Whether either host has rebooted or reloaded its driver, or a program uses one QP for two connections. The refusal ends the older connection, so connecting again clears it. The sysctl net.rdma_cm.keepalive_ms ends dead connections sooner.",
+		"Whether either host has rebooted or reloaded its driver, or a program uses one QP for two connections. The refusal ends the older connection, so connecting again clears it. The sysctl net.rdma_cm.keepalive_ms ends dead connections sooner. A server must listen again for a new value to apply.",
 	},
 	[RDMA_CM_R_REPLIES_LOST] = {
 		"This host accepted a request[ from {dst}], but the client kept repeating it or gave up[ {ms} ms later], as if no reply had reached it.",

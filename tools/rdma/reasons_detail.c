@@ -17,7 +17,7 @@ static const struct detail {
 	},
 	{ RDMA_CM_R_LINK_DOWN, RDMA_CM_A_HOW, RDMA_CM_E_KEEPALIVE,
 		"Keepalive closed the connection: on this host, [{netdev}|its link] was down for [{ms} ms|the keepalive time], or could send no probe.",
-		"\"ip link\", \"rdma link\", the cable, the switch port and the output firewall of this host. To ride out longer flaps, raise the keepalive time in the rule or the sysctl net.rdma_cm.keepalive_ms.",
+		"\"ip link\", \"rdma link\", the cable, the switch port and the output firewall of this host. To ride out longer flaps, raise the keepalive time in the rule or the sysctl net.rdma_cm.keepalive_ms. A server must listen again for a new value to apply.",
 	},
 	{ RDMA_CM_R_ADDR_REMOVED, RDMA_CM_A_VALUE, 1,
 		"[{netdev}|The interface][, which had {src},] was deleted or left this network namespace while the id used it.",
