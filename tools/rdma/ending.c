@@ -58,9 +58,11 @@ static const char *killer(const struct record *rec)
 		      record_column(&who, RDMA_CM_A_UID));
 }
 
+/* A healthy client often does not wait for the answer, so this matters only if none came. */
 static const char *unanswered(const struct record *rec)
 {
-	if (!rec->attr[RDMA_CM_A_UNANSWERED])
+	if (!rec->attr[RDMA_CM_A_UNANSWERED] ||
+	    record_number(rec, RDMA_CM_A_REASON) != RDMA_CM_R_DISCONNECT_TIMEOUT)
 		return "";
 	return "The id was destroyed before the peer had answered the disconnect.";
 }
