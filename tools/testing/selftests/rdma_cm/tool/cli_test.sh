@@ -40,6 +40,22 @@ refuses_bad_input() {
 		must be a number|why last 0
 		must be a number|why pid 1x
 		not an IP address|monitor dst 10.1
+		not an IP address|ids src /24
+		from 0 to 32|ids src 10.1.0.0/33
+		from 0 to 128|closed dst fd00::/
+		is not a time|why since 10
+		is not a time|why since 1m5
+		is not a time|closed since 2025-02-30
+		is not a time|why since 24:00
+		is not a time|why since 2025-01-31T03:15x
+		given twice|why follow follow
+		needs "follow"|why count 1
+		unknown keyword "follow"|closed follow
+		use one of: dst|peers dev rxe0
+		no arguments|metrics all
+		prints no JSON|-j metrics
+		needs a filter|kill
+		unknown keyword "last"|kill last 1
 		unknown reason|explain luck
 		no arguments|stats all
 		needs HOST|probe
@@ -49,6 +65,17 @@ refuses_bad_input() {
 		cannot name a device|probe 10.1.0.1 dev $(printf %064d 0)
 		"\\x1b[2J"|$(printf '\033[2J')
 	END
+}
+
+refuses_absent_devices() {
+	local command
+
+	[[ $CM == ours ]] || { skip "filters need our rdma_cm"; return; }
+	for command in ids why closed monitor kill; do
+		gives 1 'no RDMA device "absent"' "$command" dev absent || return
+	done
+	gives 1 'no netdev "absent"' why follow netdev absent &&
+		gives 1 'no netdev "lo:1"' ids netdev lo:1 && gives 0 Backlog ids netdev lo
 }
 
 reports_a_full_disk() {
@@ -63,7 +90,7 @@ says_which_cm_is_loaded() {
 	gives "$status" "$(differs Backlog "$stock")" i &&
 		gives "$status" "$(differs '"counters": {' "$stock")" -json -p stats || return
 	((status)) || return 0
-	for command in why monitor; do
+	for command in why monitor closed peers metrics; do
 		gives 3 "$stock" "$command" || return
 	done
 }
@@ -78,7 +105,7 @@ says_which_engine_runs() {
 	[[ $CM == ours ]] || { skip "stats needs our rdma_cm"; return; }
 	shows_engine "$ENGINE" || return
 	expect_eq "$(unshare --mount sh -c 'mount -t tmpfs none /sys && rdmacm -j stats' |
-		jq -c keys)" '["counters","failures","latency"]' || return
+		jq -c keys)" '["counters","failures","latency","latency_sum_ns"]' || return
 	# A grafted tree has one engine.
 	[[ $CM_FORM == apart ]] || return 0
 	other=$(engine_differs ours stock)
@@ -100,7 +127,7 @@ explains_each_reason_of_the_header() {
 	rdmacm -j explain >/tmp/cli.json &&
 		expect_eq "$(jq -r '.[] | select(.text + .check | test("[][{}|]") | not) |
 				    select(.text != "" and .check != "") | .reason' /tmp/cli.json)" \
-			"$(sed -n '/_NONE/d; s/^\tRDMA_CM_R_\([A-Z_]*\),.*/\L\1/p' "$HEADER")"
+			"$(sed -n '/_NONE/d; s/^\tRDMA_CM_R_\([A-Z0-9_]*\),.*/\L\1/p' "$HEADER")"
 }
 
 # completes WANTED WORD...
@@ -113,10 +140,13 @@ completes() {
 completes_in_bash() {
 	# shellcheck source=tools/rdma/rdmacm.bash
 	. "$SOURCE/rdmacm.bash"
-	completes monitor -j m && completes --json --j && completes last why l &&
+	completes "monitor metrics" -j m && completes --json --j && completes last why l &&
 		completes "route_query route_resolved" ids state ro && completes lo ids netdev l &&
 		completes no_route explain no_ro && completes "" ids port "" &&
-		completes timeout probe host t
+		completes timeout probe host t && completes follow why f && completes since clo si &&
+		completes dst peers "" && completes established kill state "" &&
+		completes --details --d && completes flush rule f &&
+		completes keepalive rule add port 1 set k && completes "on off" rule add set persist ""
 }
 
 installs_and_uninstalls() {
@@ -130,6 +160,7 @@ installs_and_uninstalls() {
 
 ktap_case "gives help" gives_help
 ktap_case "refuses bad input" refuses_bad_input
+ktap_case "refuses absent devices" refuses_absent_devices
 ktap_case "reports a full disk" reports_a_full_disk
 ktap_case "says which CM is loaded" says_which_cm_is_loaded
 ktap_case "says which engine runs" says_which_engine_runs

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * rdmacm why, stats and monitor.
+ * rdmacm why, stats, peers and monitor.
  *
  *   rxe0 - rxe0_net  10.1.0.1
  *
@@ -61,6 +61,89 @@ TEST(why_gives_the_facts_oldest_first)
 	EXPECT_TRUE(contains(tool_text("why"), " addr_not_local status=-99 history_test("));
 	EXPECT_EQ(1, tool_count("why src 10.9.0.1"));
 	EXPECT_STREQ("No recent failure matches. ", tool_text("why reason no_route"));
+}
+
+TEST(why_folds_repeats)
+{
+	struct json_object *json;
+	struct cm_id id;
+
+	ASSERT_EQ(0, unshare(CLONE_NEWNET));
+	id = ucma_new(RDMA_PS_TCP);
+	fail_bind(id, 1);
+	fail_bind(id, 2);
+	usleep(10000);
+	for (int i = 0; i < 12; i++)
+		fail_bind(id, 1);
+
+	json = tool_json("why");
+	ASSERT_EQ(2, json_object_array_length(json));
+	EXPECT_TRUE(has(json, "/0", "src/addr=10.9.0.2 count=1"));
+	EXPECT_TRUE(has(json, "/1", "src/addr=10.9.0.1 count=13"));
+	EXPECT_GE(0, strcmp(text_at(json, "/1/first_time"), text_at(json, "/0/time")));
+	EXPECT_LT(0, strcmp(text_at(json, "/1/time"), text_at(json, "/0/time")));
+	EXPECT_TRUE(contains(tool_text("why last 1"), " This happened 13 times, first at 2"));
+}
+
+/* Some time before now, by the clock of the zone in TZ. */
+static const char *ago(time_t seconds, const char *layout)
+{
+	time_t then = time(NULL) - seconds;
+	static char text[64];
+
+	tzset();
+	strftime(text, sizeof(text), layout, localtime(&then));
+	return text;
+}
+
+TEST(since_takes_a_duration_a_time_or_a_date)
+{
+	const char *printed;
+	struct cm_id id;
+
+	ASSERT_EQ(0, unshare(CLONE_NEWNET));
+	setenv("TZ", "WEST+3:30", 1);
+	id = ucma_new(RDMA_PS_TCP);
+	fail_bind(id, 1);
+	sleep(6);
+	fail_bind(id, 2);
+	EXPECT_EQ(1, tool_count("why since 5s"));
+	EXPECT_EQ(2, tool_count("why since 1h1s"));
+	EXPECT_EQ(2, tool_count("why since 4000000000d"));
+	EXPECT_EQ(2, tool_count("why since %s", ago(0, "%Y-01-01")));
+	EXPECT_EQ(0, tool_count("why since 9999-12-31"));
+	/* That is yesterday's. */
+	EXPECT_EQ(2, tool_count("why since %s", ago(-300, "%H:%M")));
+
+	/* A time that it has printed, with and without the zone. */
+	printed = text_at(tool_json("why"), "/1/time");
+	EXPECT_EQ(1, tool_count("why since %.26s", printed));
+	EXPECT_EQ(1, tool_count("why since %.15s", strchr(printed, 'T') + 1));
+	setenv("TZ", "EAST-9", 1);
+	EXPECT_EQ(1, tool_count("why since %s", printed));
+}
+
+TEST(peers_has_a_row_for_each_address)
+{
+	struct cm_id listener = ucma_new(RDMA_PS_TCP);
+	struct conn up = {}, gone = {}, refused = {};
+	struct json_object *json;
+
+	topo_ip("address add 10.1.0.2/24 dev rxe0_net\naddress add 10.1.0.3/24 dev rxe0_net");
+	ASSERT_TRUE(WAIT_FOR(topo_has_gid("rxe0", "10.1.0.2") && topo_has_gid("rxe0", "10.1.0.3")));
+	ASSERT_EQ(0, listen_on(listener, addr_ip("10.1.0.2", PORT), 1));
+	ASSERT_EQ(0, conn_open(&gone, listener, addr_ip("10.1.0.3", 0), ucma_src(listener)));
+	conn_close(&gone);
+	ASSERT_EQ(0, conn_open(&up, listener, addr_ip("10.1.0.3", 0), ucma_src(listener)));
+	ASSERT_EQ(0, conn_start(&refused, addr_ip("10.1.0.3", 0), addr_ip("10.1.0.2", PORT + 1)));
+	ASSERT_EQ(REJ_INVALID_SERVICE_ID, expect_event(refused.client.fd, EV_REJECTED, NULL));
+
+	json = tool_json("peers dst 10.1.0.2/31");
+	ASSERT_EQ(2, json_object_array_length(json));
+	EXPECT_TRUE(has(json, "/0", "dst/addr=10.1.0.2 connections=1 established=2 failures=1"));
+	EXPECT_TRUE(has(json, "/1", "dst/addr=10.1.0.3 connections=1 established=2"));
+	EXPECT_LT(0, number_at(json, "/0/response_time_us"));
+	EXPECT_TRUE(contains(tool_text("peers dst 10.1.0.2"), " Response 10.1.0.2 1 2 1 "));
 }
 
 TEST(why_is_bounded_and_the_kernel_log_stays_quiet)
@@ -246,6 +329,20 @@ TEST(monitor_follows_a_connection)
 	}
 	EXPECT_STREQ(active, states[0]);
 	EXPECT_STREQ("requested established ", states[1]);
+	EXPECT_EQ(0, pclose(pipe));
+}
+
+TEST(monitor_shows_the_reason)
+{
+	FILE *pipe = start_monitor("timeout 60 rdmacm monitor reason peer_no_listener count 1");
+	struct conn conn = {};
+	char line[256];
+
+	ASSERT_NE(NULL, fgets(line, sizeof(line), pipe));
+	ASSERT_EQ(0, conn_start(&conn, NO_ADDR, addr_ip(RXE_IP4, PORT)));
+	ASSERT_NE(NULL, fgets(line, sizeof(line), pipe));
+	EXPECT_TRUE(contains(line, " connecting     failed "));
+	EXPECT_TRUE(contains(line, " rxe0/1 reason=peer_no_listener\n"));
 	EXPECT_EQ(0, pclose(pipe));
 }
 

@@ -6,7 +6,7 @@
  *
  * lab: ours short
  */
-#include "harness.h"
+#include "ext.h"
 
 #include <sched.h>
 #include <sys/prctl.h>
@@ -117,6 +117,63 @@ TEST(filters)
 	EXPECT_EQ(1, tool_count("ids id %ld", number_at(tool_json("ids"), "/2/id")));
 	EXPECT_EQ(0, tool_count("ids pid 1"));
 	EXPECT_EQ(0, tool_status);
+}
+
+TEST(filters_take_prefixes)
+{
+	listener_on(RXE_IP4, 1);
+	listener_on(SIW_IP4, 1);
+	listener_on(RXE_IP6, 1);
+	ucma_new(RDMA_PS_TCP);
+
+	EXPECT_EQ(2, tool_count("ids src 0.0.0.0/0"));
+	EXPECT_EQ(2, tool_count("ids src 10.0.0.0/14"));
+	EXPECT_EQ(1, tool_count("ids src 10.3.7.7/15"));
+	EXPECT_EQ(0, tool_count("ids src 10.1.0.0/32"));
+	EXPECT_EQ(1, tool_count("ids src ::/0"));
+	EXPECT_EQ(1, tool_count("ids src fd00:1::/127"));
+	EXPECT_EQ(0, tool_count("ids src fd00:2::/31"));
+}
+
+TEST(details_of_a_connection)
+{
+	struct conn conn = { .client = ucma_new(RDMA_PS_TCP) };
+	struct json_object *json;
+	const char *text;
+
+	ASSERT_EQ(0, ucma_set_u8(conn.client, RDMA_OPTION_ID, RDMA_OPTION_ID_TOS, 104));
+	ASSERT_EQ(0, ucma_set_u32(conn.client, RDMA_OPTION_EXT, RDMA_OPTION_EXT_KEEPALIVE, 50000));
+	ASSERT_EQ(0, ucma_set_u32(conn.client, RDMA_OPTION_EXT, RDMA_OPTION_EXT_CONNECT_TIMEOUT,
+				  20000));
+	ASSERT_EQ(0, conn_open(&conn, listener_on(RXE_IP4, 1), NO_ADDR, addr_ip(RXE_IP4, PORT)));
+	sleep(1);
+
+	json = tool_json("ids state established");
+	EXPECT_TRUE(has(json, "/0", "path_mtu=1024 tos=104 keepalive_ms=50000"));
+	EXPECT_TRUE(has(json, "/0", "connect_timeout_ms=20000"));
+	EXPECT_LE(1000, number_at(json, "/0/age_ms"));
+	EXPECT_GT(DEADLINE_MS, number_at(json, "/0/age_ms"));
+	EXPECT_EQ(number_at(json, "/1/qpn"), number_at(json, "/0/peer_qpn"));
+	EXPECT_EQ(number_at(json, "/0/qpn"), number_at(json, "/1/peer_qpn"));
+
+	text = tool_text("ids -d state established");
+	EXPECT_TRUE(contains(text, "s netdev=rxe0_net path_mtu=1024 tos=104 qpn="));
+	EXPECT_TRUE(contains(text, " connect_timeout=20000ms keepalive=50000ms"));
+	EXPECT_EQ(NULL, strstr(tool_text("ids"), "age="));
+}
+
+TEST(shows_rules_and_persistence)
+{
+	struct json_object *json;
+
+	ASSERT_EQ(0, unshare(CLONE_NEWNET));
+	tool_text("rule add pref 7 port %d set persist on", PORT);
+	tool_text("rule add pref 20 port %d set keepalive 5000", PORT);
+	listener_on("10.9.0.1", 1);
+
+	json = tool_json("ids");
+	EXPECT_TRUE(has(json, "/0", "persist=true rules/0=7 rules/1=20"));
+	EXPECT_TRUE(contains(tool_text("ids"), ") persist rules=7,20 "));
 }
 
 TEST(escapes_the_names_of_processes_and_devices)

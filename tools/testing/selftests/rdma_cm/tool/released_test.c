@@ -30,11 +30,15 @@ static const char * const reasons[] = {
 	"backlog_overflow", "local_reject", "qp_type_unsupported", "qp_setup", "transport_error",
 	"qkey_mismatch", "peer_no_listener", "peer_rejected", "peer_timeout", "peer_left",
 	"neigh_changed", "disconnect_timeout", "link_down", "peer_silent", "device_removed",
+	"addr_removed", "qp1_error", "credentials_changed", "device_hidden", "killed", "qp_error",
+	"stale_connection", "replies_lost", "mtu_mismatch", "peer_restarted", "peer_aborted",
+	"port_closed", "bad_path", "request_flood", "cannot_reply",
 };
 
 static const char * const counters[] = {
 	"ids_created", "ids_destroyed", "connects", "requests", "requests_held", "established",
 	"disconnected", "neigh_waits", "path_queries", "paths_shared", "keepalive_probes",
+	"redials",
 };
 
 /* The @nth spelling of a long flag, round and round: -j, --j, -js, --js and so on. */
@@ -47,17 +51,22 @@ static const char *spelling(char *buf, const char *flag, unsigned int nth)
 /* Each run tries a spelling of "help" too, and there are more runs than spellings. */
 TEST(commands_and_help)
 {
-	static const char * const commands[] = {
-		"ids", "why", "stats", "monitor", "probe", "explain"
+	static const struct {
+		const char *name;
+		int shortest;
+	} commands[] = {
+		{ "ids", 1 }, { "why", 1 }, { "stats", 1 }, { "monitor", 1 }, { "probe", 1 },
+		{ "explain", 1 }, { "closed", 1 }, { "peers", 2 }, { "metrics", 2 }, { "kill", 1 },
+		{ "rule", 1 },
 	};
 	unsigned int nth = 0;
 	char flag[16], wanted[32];
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-		snprintf(wanted, sizeof(wanted), "COMMAND %s ", commands[i]);
-		for (int len = 1; len <= strlen(commands[i]); len++) {
+		snprintf(wanted, sizeof(wanted), "COMMAND %s ", commands[i].name);
+		for (int len = commands[i].shortest; len <= strlen(commands[i].name); len++) {
 			EXPECT_TRUE(contains(tool_text("%s %.*s", spelling(flag, "help", nth++),
-						       len, commands[i]), wanted));
+						       len, commands[i].name), wanted));
 			EXPECT_EQ(0, tool_status);
 		}
 	}
@@ -79,6 +88,15 @@ TEST(json_and_pretty)
 	EXPECT_TRUE(contains(tool_text("-j explain no_route"), "\"reason\":\"no_route\""));
 }
 
+TEST(details)
+{
+	char flag[16];
+
+	ucma_new(RDMA_PS_TCP);
+	for (unsigned int nth = 0; nth < 2 * strlen("details"); nth += 3)
+		EXPECT_TRUE(contains(tool_text("%s ids", spelling(flag, "details", nth)), " age="));
+}
+
 TEST(version)
 {
 	char flag[16];
@@ -96,30 +114,6 @@ TEST(exit_statuses)
 	EXPECT_EQ(1, tool_status);
 	tool_text("probe %s dev absent", RXE_IP4);
 	EXPECT_EQ(2, tool_status);
-}
-
-/*
- * Whether the object at @pointer has each of @keys. A key is followed by "#" for a
- * number, by "=" and its exact value, or by nothing for any string.
- */
-static bool has(struct json_object *json, const char *pointer, const char *keys)
-{
-	char *rest = strdupa(keys), *key, path[64];
-	bool all = true;
-
-	while ((key = strsep(&rest, " "))) {
-		int len = strcspn(key, "#=");
-		struct json_object *value;
-
-		snprintf(path, sizeof(path), "%s/%.*s", pointer, len, key);
-		if (!json_pointer_get(json, path, &value) &&
-		    (key[len] == '=' ? !strcmp(json_object_get_string(value), key + len + 1) :
-		     json_object_is_type(value, key[len] ? json_type_int : json_type_string)))
-			continue;
-		ksft_print_msg("no %s/%s in %s\n", pointer, key, json_object_get_string(json));
-		all = false;
-	}
-	return all;
 }
 
 TEST(names_of_states_and_reasons)
@@ -154,6 +148,7 @@ TEST(stats)
 		snprintf(key, sizeof(key), "%s#", reasons[i]);
 		EXPECT_TRUE(has(json, "/failures", key));
 	}
+	EXPECT_TRUE(has(json, "/latency_sum_ns", "resolve_addr# resolve_route# connect#"));
 	EXPECT_TRUE(has(json, "/latency/resolve_addr/0", "from_us=0 below_us=1 count#"));
 	EXPECT_TRUE(has(json, "/latency/resolve_route/1", "from_us=1 below_us=2 count#"));
 	EXPECT_TRUE(has(json, "/latency/connect/4", "from_us=8 below_us=16 count#"));
@@ -201,18 +196,57 @@ TEST(why)
 	ASSERT_EQ(-ENODEV, ucma_bind(id, addr_ip("fe80::99%9999", 0)));
 	json = tool_json("why last 2");
 	EXPECT_TRUE(has(json, "/0", "seq# time id# reason=port_in_use status# value# other"));
-	EXPECT_TRUE(has(json, "/0", "text check uid# pid# comm src/addr"));
+	EXPECT_TRUE(has(json, "/0", "text check uid# pid# comm src/addr count# first_time"));
 	EXPECT_TRUE(has(json, "/1", "src/scope=9999"));
 }
 
 /* ids_test.c has their meanings. */
 TEST(keywords)
 {
-	const char *common = "id 1 dev d netdev n src ::1 dst ::1 port 1";
+	const char *common = "id 1 dev rxe0 netdev lo src ::1 dst ::1/64 port 1";
 	const char *owner = "reason no_route pid 1 uid 1 module m";
 
 	EXPECT_EQ(0, tool_count("ids %s %s state idle", common, owner));
 	EXPECT_EQ(0, tool_count("why %s %s last 1", common, owner));
+	EXPECT_EQ(0, tool_count("closed %s %s since 1m last 1", common, owner));
+	EXPECT_EQ(0, tool_count("peers dst ::1"));
+	EXPECT_EQ(0, tool_count("kill %s pid 1 uid 1 module m state established", common));
+}
+
+/* closed_test.c has the values of "ended_by" and "how". */
+TEST(endings_and_peers)
+{
+	struct cm_id listener = listener_new(RDMA_PS_TCP, RXE_IP6, 1);
+	struct json_object *json;
+	struct conn conn = {};
+
+	ASSERT_EQ(0, conn_open(&conn, listener, NO_ADDR, ucma_src(listener)));
+	json = tool_json("peers dst " RXE_IP6);
+	EXPECT_TRUE(has(json, "/0", "dst/addr connections# established# failures#"));
+	EXPECT_TRUE(has(json, "/0", "response_time_us#"));
+	json = tool_json("kill pid %d", getpid());
+	EXPECT_TRUE(has(json, "/0", "id# src/addr dst/addr age_ms# path_mtu# peer_qpn#"));
+	ASSERT_EQ(0, expect_event(conn.client.fd, EV_DISCONNECTED, NULL));
+	json = tool_json("closed reason killed pid %d", getpid());
+	EXPECT_TRUE(has(json, "/0", "seq# time id# lifetime_ms# ended_by=local how=kill text"));
+	EXPECT_TRUE(has(json, "/0", "killer/uid# killer/pid# killer/comm"));
+}
+
+TEST(metrics)
+{
+	const char *text;
+	char name[64];
+
+	listener_new(RDMA_PS_TCP, RXE_IP4, 1);
+	text = tool_text("metrics");
+	for (size_t i = 0; i < ARRAY_SIZE(counters); i++) {
+		snprintf(name, sizeof(name), " rdma_cm_%s_total counter ", counters[i]);
+		EXPECT_TRUE(contains(text, name));
+	}
+	EXPECT_TRUE(contains(text, " rdma_cm_failures_total{reason=\"no_route\"} "));
+	EXPECT_TRUE(contains(text, " rdma_cm_device_failures_total counter "));
+	EXPECT_TRUE(contains(text, " rdma_cm_latency_seconds_sum{step=\"connect\"} "));
+	EXPECT_TRUE(contains(text, " rdma_cm_ids{device=\"rxe0\",state=\"listen\"} "));
 }
 
 TEST(monitor)

@@ -116,3 +116,23 @@ bool contains(const char *text, const char *part)
 	fflush(stdout);
 	return false;
 }
+
+bool has(struct json_object *json, const char *pointer, const char *keys)
+{
+	char *rest = strdupa(keys), *key, path[64];
+	bool all = true;
+
+	while ((key = strsep(&rest, " "))) {
+		int len = strcspn(key, "#=");
+		struct json_object *value;
+
+		snprintf(path, sizeof(path), "%s/%.*s", pointer, len, key);
+		if (!json_pointer_get(json, path, &value) &&
+		    (key[len] == '=' ? !strcmp(json_object_get_string(value), key + len + 1) :
+		     json_object_is_type(value, key[len] ? json_type_int : json_type_string)))
+			continue;
+		ksft_print_msg("no %s/%s in %s\n", pointer, key, json_object_get_string(json));
+		all = false;
+	}
+	return all;
+}

@@ -28,4 +28,10 @@ long number_at(struct json_object *json, const char *pointer);
 /* Like strstr(), but prints both when @part is missing. */
 bool contains(const char *text, const char *part);
 
+/*
+ * Whether the object at @pointer has each of @keys. A key is followed by "#" for a
+ * number, by "=" and its exact value, or by nothing for any string.
+ */
+bool has(struct json_object *json, const char *pointer, const char *keys);
+
 #endif
