@@ -19,7 +19,8 @@ static const struct command {
 } commands[] = {
 	{ "ids", cmd_ids, " [FILTER] [state STATE] [reason REASON] [OWNER]",
 	  "list the ids of this network namespace" },
-	{ "why", cmd_why, " [FILTER] [reason REASON] [OWNER] [since TIME] [last N] [follow [count N]]",
+	{ "why", cmd_why,
+	  " [FILTER] [reason REASON] [OWNER] [since TIME] [last N] [follow [count N]]",
 	  "explain recent failures, oldest first; or follow new ones" },
 	{ "stats", cmd_stats, "", "show counters, latency histograms and which ib_cm runs" },
 	{ "monitor", cmd_monitor, " [FILTER] [state STATE] [reason REASON] [count N]",
@@ -45,7 +46,8 @@ static int usage(FILE *to, const struct command *only)
 	for (const struct command *cmd = commands; cmd->name; cmd++)
 		if (!only || cmd == only)
 			fprintf(to, "  %s%s\n      %s\n", cmd->name, cmd->synopsis, cmd->purpose);
-	fputs("\nOPTIONS := -j, --json | -p, --pretty | -d, --details | -h, --help | -V, --version\n"
+	fputs("\nOPTIONS := -j, --json | -p, --pretty | -d, --details | "
+	      "-h, --help | -V, --version\n"
 	      "FILTER  := [id N] [dev DEVICE] [netdev NAME] [src PREFIX] [dst PREFIX] [port N]\n"
 	      "OWNER   := [pid N] [uid N] [module NAME]\n"
 	      "MATCH   := [src PREFIX] [dst PREFIX] [port N[-M]] [uid N | module NAME]\n"

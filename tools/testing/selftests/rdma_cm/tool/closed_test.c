@@ -217,7 +217,8 @@ TEST_F(ending, it_is_killed)
 	text = tool_text("closed reason killed last 1");
 	EXPECT_TRUE(contains(text, " It was killed by rdmacm("));
 	EXPECT_TRUE(contains(text, " Reason: killed; \"rdmacm why reason killed\" says "));
-	EXPECT_TRUE(contains(tool_text("why reason killed last 1"), text_at(self->client, "/text")));
+	text = tool_text("why reason killed last 1");
+	EXPECT_TRUE(contains(text, text_at(self->client, "/text")));
 }
 
 TEST_F(ending, the_link_stays_down)

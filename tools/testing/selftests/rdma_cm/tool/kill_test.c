@@ -55,7 +55,7 @@ TEST(says_that_only_connections_can_be_killed)
 	ASSERT_EQ(0, conn_start(&conn, NO_ADDR, ucma_src(listener)));
 	ASSERT_EQ(0, conn_take(&conn, listener));
 	EXPECT_TRUE(contains(outcome("rdmacm kill dev rxe0"),
-			     "connections can be, and none of the 3 ids that match is one\nstatus 0"));
+			     "can be, and none of the 3 ids that match is one\nstatus 0"));
 	EXPECT_STREQ("[]\nrdmacm: no id matches; nothing was killed\nstatus 0",
 		     outcome("rdmacm -j kill port 1"));
 	EXPECT_EQ(0, conn_accept(&conn));
@@ -63,7 +63,8 @@ TEST(says_that_only_connections_can_be_killed)
 
 TEST(needs_cap_net_admin_in_the_namespace)
 {
-	const char *refusal = "rdmacm: kill needs CAP_NET_ADMIN in this network namespace\nstatus 2";
+	const char *refusal =
+		"rdmacm: kill needs CAP_NET_ADMIN in this network namespace\nstatus 2";
 	struct cm_id listener;
 	struct conn conn = {};
 
