@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
 /*
- * The generic netlink family of rdma-cm-ng: ids, failures and counters of the
- * caller's network namespace. Numbers here are ABI; add at the end of a list.
+ * The generic netlink family of rdma-cm-ng: ids, failures, endings, peers,
+ * counters and rules of the caller's network namespace. Numbers here are ABI.
+ * Add at the end of a list, and also to <rdma/rdma_cm_names.h> and to
+ * Documentation/netlink/specs/rdma_cm.yaml.
  *
  * "Privileged" below means CAP_NET_ADMIN in the initial user namespace.
  */
@@ -17,16 +19,19 @@ enum rdma_cm_genl_cmd {
 	RDMA_CM_CMD_UNSPEC,
 	/* Dump: one message per id. */
 	RDMA_CM_CMD_ID_GET,
-	/* Dump: recent failures, oldest first; other users' only if privileged. */
+	/*
+	 * Dump: recent failures, oldest first; other users' only if privileged. With
+	 * SEQ, only those above it. A failure that is repeated gets a new SEQ.
+	 */
 	RDMA_CM_CMD_FAILURE_GET,
-	/* Do: COUNTER, REASON_COUNT and HISTOGRAM nests. */
+	/* Do: COUNTER, REASON_COUNT and HISTOGRAM nests. Dump: each DEVICE_STATS. */
 	RDMA_CM_CMD_STATS_GET,
 	/*
 	 * To the monitor group: an id changed state. It names no process. A
 	 * datagram can hold several, and is at most a page long.
 	 */
 	RDMA_CM_CMD_STATE_NTF,
-	/* Dump: recently ended connections, oldest first; other users' only if privileged. */
+	/* Dump: recently ended connections, as FAILURE_GET gives failures. */
 	RDMA_CM_CMD_CLOSED_GET,
 	/* To the history group, with no attributes: there are new failures to dump. */
 	RDMA_CM_CMD_HISTORY_NTF,
@@ -84,7 +89,6 @@ enum rdma_cm_genl_attr {
 	RDMA_CM_A_KEY,		/* u32 */
 	RDMA_CM_A_COUNT,	/* u64 */
 	RDMA_CM_A_BUCKETS,	/* u64[]: [0] under 1 us, [n] under 2^n us, the last all else */
-
 
 	/* More about ids; about failures, endings and peers where it applies */
 	RDMA_CM_A_AGE,		/* u64, ms since the id was made */
