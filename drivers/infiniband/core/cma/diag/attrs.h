@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Ids, reports and peers as netlink attributes. Each function returns non-zero if the skb is full. */
+/* Ids, reports and peers as netlink attributes. Each call returns non-zero if the skb is full. */
 #ifndef CMA_DIAG_ATTRS_H
 #define CMA_DIAG_ATTRS_H
 

@@ -11,7 +11,7 @@ struct cma_ending {
 	u8 by;				/* enum rdma_cm_side */
 	u8 how;				/* enum rdma_cm_ending */
 	u8 qp_state;			/* enum ib_qp_state, or CMA_QP_UNSEEN */
-	bool unanswered;		/* the id goes before the peer has answered its disconnect */
+	bool unanswered;		/* the id goes before its disconnect is answered */
 	const struct cma_owner *killer;	/* or NULL */
 };
 

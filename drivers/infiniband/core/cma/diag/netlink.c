@@ -212,8 +212,6 @@ static const struct nla_policy cma_history_policy[] = {
 	[RDMA_CM_A_SEQ] = { .type = NLA_U64 },
 };
 
-#define CMA_POLICY(table)	.policy = (table), .maxattr = ARRAY_SIZE(table) - 1
-
 static int cma_dump_rules(struct sk_buff *skb, struct netlink_callback *cb)
 {
 	return cma_rules_dump(skb, cb, &cma_family);
@@ -223,16 +221,17 @@ static const struct genl_ops cma_ops[] = {
 	{ .cmd = RDMA_CM_CMD_ID_GET, .start = cma_dump_ids_start, .dumpit = cma_dump_ids,
 	  .done = cma_dump_ids_done },
 	{ .cmd = RDMA_CM_CMD_FAILURE_GET, .start = cma_dump_history_start,
-	  .dumpit = cma_dump_failures, CMA_POLICY(cma_history_policy) },
+	  .dumpit = cma_dump_failures, .policy = cma_history_policy, .maxattr = RDMA_CM_A_SEQ },
 	{ .cmd = RDMA_CM_CMD_STATS_GET, .doit = cma_get_stats, .dumpit = cma_dump_devices },
 	{ .cmd = RDMA_CM_CMD_CLOSED_GET, .start = cma_dump_history_start,
-	  .dumpit = cma_dump_closed, CMA_POLICY(cma_history_policy) },
+	  .dumpit = cma_dump_closed, .policy = cma_history_policy, .maxattr = RDMA_CM_A_SEQ },
 	{ .cmd = RDMA_CM_CMD_PEER_GET, .dumpit = cma_dump_peers },
 	{ .cmd = RDMA_CM_CMD_KILL, .doit = cma_kill_doit, .flags = GENL_UNS_ADMIN_PERM,
 	  .policy = cma_kill_policy, .maxattr = RDMA_CM_A_IDS },
 	{ .cmd = RDMA_CM_CMD_RULE_GET, .dumpit = cma_dump_rules },
 	{ .cmd = RDMA_CM_CMD_RULE_EDIT, .doit = cma_rule_edit_doit, .flags = GENL_UNS_ADMIN_PERM,
-	  CMA_POLICY(cma_rule_edit_policy) },
+	  .policy = cma_rule_edit_policy,
+	  .maxattr = ARRAY_SIZE(cma_rule_edit_policy) - 1 },
 };
 
 static const struct genl_multicast_group cma_groups[] = {

@@ -45,7 +45,7 @@ void cma_summarize(struct cma_id *id, struct cma_summary *summary)
 	rcu_read_lock();
 	facts = rcu_dereference(id->facts);
 	if (facts)
-		summary->facts = data_race(*facts);
+		summary->facts = data_race(*facts);	/* may be half new */
 	rcu_read_unlock();
 }
 

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from lib import NlError, YnlFamily  # type: ignore[import-not-found]
+from lib import NlError, YnlFamily  # type: ignore
 
 TOP, ADDRESS, DEVICE = Path(sys.argv[1]), sys.argv[2], sys.argv[3]
 SPEC = TOP / "Documentation/netlink/specs/rdma_cm.yaml"
@@ -178,7 +178,7 @@ def stats_add_up() -> None:
         total = check_listed(ynl.do("stats-get", {}),
                              ynl.ops["stats-get"]["do"]["reply"]["attributes"])
         rows = [m["device-stats"] for m in dump("stats-get")]
-        row = next((row for row in rows if row["device"] == DEVICE), {})
+        row: Message = next((r for r in rows if r["device"] == DEVICE), {})
         connect = total["histogram"][-1]
         return [counts(part.get(nest, []), enum).get(name, 0) for part in (total, row)
                 for nest, enum, name in (("counter", "counter", "established"),

@@ -107,7 +107,8 @@ TEST_F(host, a_reconnect_loop_takes_one_record_for_each_kind_of_failure)
 	for (int i = 0; i < 20; i++) {
 		ASSERT_EQ(0, be_refused(7002));
 		ASSERT_EQ(0, be_refused(7003));
-		ASSERT_EQ(-EADDRNOTAVAIL, ucma_bind(ucma_new(RDMA_PS_TCP), addr_ip("10.97.0.1", 0)));
+		ASSERT_EQ(-EADDRNOTAVAIL, ucma_bind(ucma_new(RDMA_PS_TCP),
+						    addr_ip("10.97.0.1", 0)));
 	}
 	ASSERT_EQ(0, be_refused(7002));
 
@@ -128,9 +129,9 @@ TEST_F(host, peers_are_bounded)
 	ASSERT_EQ(0, unshare(CLONE_NEWNET));
 	fd = ucma_open();
 	for (int i = 0; i < 600; i++) {
-		struct cm_id id = ucma_new_on(fd, RDMA_PS_TCP);
+		union addr dst = addr_net(AF_INET, 50 + i / 200, 1 + i % 200, 1);
 
-		ASSERT_NE(0, resolve_addr(id, NO_ADDR, addr_net(AF_INET, 50 + i / 200, 1 + i % 200, 1)));
+		ASSERT_NE(0, resolve_addr(ucma_new_on(fd, RDMA_PS_TCP), NO_ADDR, dst));
 	}
 	EXPECT_EQ(512, tool_count("peers"));
 	EXPECT_EQ(1, tool_count("peers dst 10.52.0.200"));
