@@ -41,7 +41,9 @@ int cma_restrict_to_absent(struct cma_id *id, const char *name, u32 port_num)
 
 	mutex_lock(&id->lock);
 	if (*name && cma_test(id, CMA_F_PERSIST) && cma_test(id, CMA_F_PERSIST_SET))
-		err = cma_check(id, CMA_IN_BIND) ?: cma_restrict_to_name(id, name, port_num);
+		err = cma_check(id, CMA_IN_BIND);
+	if (!err)
+		err = cma_restrict_to_name(id, name, port_num);
 	mutex_unlock(&id->lock);
 	return err;
 }

@@ -284,7 +284,8 @@ static void cma_endpoints_open(struct cma_listener *listener, struct cma_port *h
 		cma_endpoint_ensure(listener, listener->id->port, NULL, pass);
 		return;
 	}
-	for (index = 0; !(pass->starting && pass->err) && (dev = cma_device_next(&index)); index++) {
+	for (index = 0; !(pass->starting && pass->err) && (dev = cma_device_next(&index));
+	     index++) {
 		for (i = 0; i < dev->nr_ports; i++)
 			cma_endpoint_ensure(listener, &dev->ports[i], home, pass);
 		cma_device_put(dev);

@@ -69,7 +69,8 @@ void cma_retry_plan(struct cma_listener *listener, const struct cma_pass *pass)
 		WRITE_ONCE(listener->network_changed, false);
 		wait_ms = 0;
 	}
-	listener->retry_ms = clamp_t(u32, wait_ms + wait_ms / 4, CMA_RETRY_MIN_MS, CMA_RETRY_MAX_MS);
+	listener->retry_ms = clamp_t(u32, wait_ms + wait_ms / 4, CMA_RETRY_MIN_MS,
+				     CMA_RETRY_MAX_MS);
 
 	cma_retry_watch(listener);
 	refcount_inc(&listener->refs);

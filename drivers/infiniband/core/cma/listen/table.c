@@ -102,7 +102,7 @@ int cma_listener_start(struct cma_listener *listener)
 
 	mutex_lock(&listener->lock);
 	if (!listener->stopped) {
-		/* Listed first, so that a device or an address that comes meanwhile is not missed. */
+		/* Listed first, so that no device or address that comes meanwhile is missed. */
 		xa_store(&cma_listeners, listener->index, listener, GFP_KERNEL);
 		if (cma_is_floating(listener->id))
 			cma_retry_watch(listener);

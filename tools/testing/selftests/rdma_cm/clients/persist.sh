@@ -40,7 +40,10 @@ fio_finish() {
 }
 
 # host_prepare TYPE ADDRESS, host_cleanup TYPE ADDRESS
-host_prepare() { modprobe nvme-rdma && ip address add "$2/24" dev eth0 && topo add "${1}0" "$1" eth0; }
+host_prepare() {
+	modprobe nvme-rdma && ip address add "$2/24" dev eth0 && topo add "${1}0" "$1" eth0
+}
+
 host_cleanup() { nvme_detach && topo del "${1}0" && ip address del "$2/24" dev eth0; }
 
 # host_start ADDRESS PORT

@@ -28,16 +28,16 @@ between_commands() {
 }
 
 # The flush stands in for the gratuitous ARP of a failover.
-address_on() { ip address add $TARGET/24 dev "$1" && peer ip neighbour flush dev eth0; }
+address_on() { ip address add "$TARGET/24" dev "$1" && peer ip neighbour flush dev eth0; }
 
 starts_before_its_address() {
 	next_port
-	if nvme_target_start $TARGET "$PORT"; then
+	if nvme_target_start "$TARGET" "$PORT"; then
 		echo "nvmet needed no rule"
 		return 1
 	fi
 	rdmacm rule add module nvmet_rdma set persist on && nvme_target_listen &&
-		LISTENER=$(listener_id) && address_on nic_a && host host_start $TARGET "$PORT" &&
+		LISTENER=$(listener_id) && address_on nic_a && host host_start "$TARGET" "$PORT" &&
 		host fio_await_rounds && serves_on dev_a
 }
 
@@ -48,7 +48,7 @@ device_comes_back() {
 
 # TCP follows the address by itself, so only a reset has a siw host ask the listener again.
 address_moves() {
-	ip address del $TARGET/24 dev nic_a && sleep 1 && address_on nic_b || return
+	ip address del "$TARGET/24" dev nic_a && sleep 1 && address_on nic_b || return
 	if [[ $TYPE == siw ]]; then
 		host fio_await_rounds && between_commands host host_reset || return
 	fi

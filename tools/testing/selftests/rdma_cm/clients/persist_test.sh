@@ -22,12 +22,12 @@ nvmet_waits() {
 	rdmacm rule add module nvmet_rdma set persist on && nvme_target_start "$address" "$PORT" &&
 		unplug "$1" && ip address add "$address/24" dev "${NETDEV[$1]}" && plug "$1" &&
 		nvme_attach "$address" "$PORT" --nr-io-queues=1 &&
-		write_and_compare "$NVME_DISK" 1 $NVME_FILE
+		write_and_compare "$NVME_DISK" 1 "$NVME_FILE"
 	status=$?
 	nvme_detach
 	nvme_target_stop
 	rdmacm rule flush
-	return $status
+	return "$status"
 }
 
 # The client binds a source of its own, and mckey uses the device of its bind at once.
@@ -38,7 +38,7 @@ broad_rule_breaks_no_client() {
 		timeout "$DEADLINE" mckey -s -m 239.1.2.3 -b "${IP4[rxe]}" -C 1
 	status=$?
 	rdmacm rule flush
-	return $status
+	return "$status"
 }
 
 need_modules nvmet-rdma nvme-rdma

@@ -36,14 +36,12 @@ FIXTURE_VARIANT_ADD(fabric, rxe) { "rxe", { "rxe_a", "rxe_b" }, { "rxe_a_net", "
 FIXTURE_VARIANT_ADD(fabric, siw) { "siw", { "siw_a", "siw_b" }, { "siw_a_net", "siw_b_net" } };
 FIXTURE_VARIANT_ADD(fabric, ib) { NULL, { "ibsim0", "ibsim1" }, { "ib0", "ib2" } };
 
-typedef const FIXTURE_VARIANT(fabric) * fabric_t;
-
-static bool is_siw(fabric_t fabric)
+static bool is_siw(const struct _fixture_variant_fabric *fabric)
 {
 	return fabric->type && !strcmp(fabric->type, "siw");
 }
 
-static void plug(fabric_t fabric, int nic)
+static void plug(const struct _fixture_variant_fabric *fabric, int nic)
 {
 	if (fabric->type) {
 		topo_rdma_add(fabric->device[nic], fabric->type, fabric->netdev[nic]);
@@ -54,7 +52,7 @@ static void plug(fabric_t fabric, int nic)
 }
 
 /* An IPoIB netdev goes too, with its addresses. */
-static void unplug(fabric_t fabric, int nic)
+static void unplug(const struct _fixture_variant_fabric *fabric, int nic)
 {
 	if (fabric->type)
 		topo_rdma_del(fabric->device[nic]);
@@ -62,12 +60,12 @@ static void unplug(fabric_t fabric, int nic)
 		ibsim_set(nic == A ? "ibsim0/present" : "ibsim1/present", 0);
 }
 
-static void give(fabric_t fabric, int nic, const char *ip)
+static void give(const struct _fixture_variant_fabric *fabric, int nic, const char *ip)
 {
 	topo_ip("address replace %s dev %s", ip, fabric->netdev[nic]);
 }
 
-static void take(fabric_t fabric, int nic, const char *ip)
+static void take(const struct _fixture_variant_fabric *fabric, int nic, const char *ip)
 {
 	topo_ip("address del %s dev %s", ip, fabric->netdev[nic]);
 }
@@ -344,7 +342,9 @@ TEST(refusals_leave_the_id_alone)
 
 static void topology(void)
 {
-	fabric_t soft[] = { &_fabric_rxe_variant, &_fabric_siw_variant };
+	const struct _fixture_variant_fabric *soft[] = {
+		&_fabric_rxe_variant, &_fabric_siw_variant
+	};
 
 	ibsim_load();
 	topo_modprobe("ib_ipoib", NULL);

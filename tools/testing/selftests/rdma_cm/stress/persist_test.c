@@ -41,7 +41,8 @@ static void flap(void *unused)
 	FILE *ip = topo_ip_pipe();
 
 	for (int i = 0; i < 21; i++)
-		fprintf(ip, "address %1$s %2$s/24 dev rxe0_net\naddress %1$s %3$s/24 dev siw0_net\n",
+		fprintf(ip,
+			"address %1$s %2$s/24 dev rxe0_net\naddress %1$s %3$s/24 dev siw0_net\n",
 			i % 2 ? "del" : "replace", ips[0], ips[1]);
 	MUST_SUCCEED(pclose(ip));
 }
