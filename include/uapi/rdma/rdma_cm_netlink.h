@@ -252,7 +252,7 @@ enum rdma_cm_reason {
 	RDMA_CM_R_DEVICE_REMOVED,
 
 	/* Causes on this host */
-	RDMA_CM_R_ADDR_REMOVED,		/* SRC_ADDR, or with VALUE 1 its netdev, has gone */
+	RDMA_CM_R_ADDR_REMOVED,		/* VALUE: 0; 1 with its netdev; 2 by a new MAC */
 	RDMA_CM_R_QP1_ERROR,		/* the port's QP1 is in the error state */
 	RDMA_CM_R_CREDENTIALS_CHANGED,	/* since the process opened the device */
 	RDMA_CM_R_DEVICE_HIDDEN,	/* exclusive netns mode keeps NETDEV's device elsewhere */

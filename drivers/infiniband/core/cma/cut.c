@@ -94,14 +94,15 @@ void cma_addr_removed(struct cma_id *id)
 	bool cut = false;
 
 	mutex_lock(&id->lock);
+	/* A handshake that succeeds all the same comes back here. */
+	conn->addr_removed = true;
 	if (cma_id_is_connected(id)) {
-		why.value = READ_ONCE(conn->facts.event) == RDMA_CM_N_NETDEV_REMOVED;
+		why.value = cma_addr_loss(&conn->facts);
 		cut = conn->watch.running && id->port->link->lost_source;
-		if (!cut && !conn->addr_removed)
-			cma_record(NULL, id, &why);
-		conn->addr_removed = true;
 		if (cut)
 			cma_cut(id, RDMA_CM_E_ADDR_REMOVAL, &why, true);
+		else
+			cma_record(NULL, id, &why);
 	}
 	mutex_unlock(&id->lock);
 	if (cut)
@@ -125,12 +126,11 @@ static bool cma_neigh_change_matters(struct cma_id *id)
 	}
 
 	/* The watch ends with the connection, so no such event follows a final one. */
-	if (!cma_neigh_is_watched(id) || (conn && conn->followed && !cma_next_hop_moved(id, lladdr)))
+	if (!cma_neigh_is_watched(id) ||
+	    (conn && conn->followed && !cma_next_hop_moved(id, lladdr)))
 		return false;
-	if (conn) {
-		WRITE_ONCE(conn->facts.event, RDMA_CM_N_NEIGH_CHANGED);
-		WRITE_ONCE(conn->facts.event_at, ktime_get());
-	}
+	if (conn)
+		cma_facts_note(&conn->facts, RDMA_CM_N_NEIGH_CHANGED, ktime_get());
 	cma_record(NULL, id, &why);
 	return true;
 }
@@ -154,7 +154,9 @@ void cma_kill(struct cma_id *id)
 	bool killed;
 
 	mutex_lock(&id->lock);
-	killed = cma_id_is_connected(id) && !cma_conn_has_heard(conn, CMA_NEWS_END);
+	/* The mark may have gone to a connection that a redial was just replacing. */
+	killed = cma_id_is_connected(id) && !cma_conn_has_heard(conn, CMA_NEWS_END) &&
+		 READ_ONCE(conn->facts.killer);
 	if (killed) {
 		cma_end_begin(id, RDMA_CM_E_KILL);
 		conn->proto->disconnect(conn);

@@ -20,7 +20,7 @@ int cma_disconnect(struct cma_id *id)
 	lockdep_assert_held(&id->lock);
 
 	trace_cm_disconnect(id);
-	/* The lower layer may be connected a moment before we hear so. */
+	/* If the end has come already, this call only answers it. */
 	if (!cma_conn_state_is_over(conn->state) && !conn->proto->is_datagram &&
 	    !cma_conn_has_heard(conn, CMA_NEWS_END) &&
 	    (cma_conn_state_is_up(conn->state) || cma_conn_has_heard(conn, CMA_NEWS_ESTABLISHED)))

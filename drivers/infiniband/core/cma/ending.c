@@ -50,10 +50,8 @@ static void cma_end_record(struct cma_id *id, struct cma_ending *ending, struct 
 	struct cma_facts *facts = &id->conn->facts;
 	ktime_t port_event_at = READ_ONCE(id->port->event_at);
 
-	if (ktime_after(port_event_at, max(facts->established, READ_ONCE(facts->event_at)))) {
-		WRITE_ONCE(facts->event, READ_ONCE(id->port->event));
-		WRITE_ONCE(facts->event_at, port_event_at);
-	}
+	if (ktime_after(port_event_at, max(facts->established, READ_ONCE(facts->event_at))))
+		cma_facts_note(facts, READ_ONCE(id->port->event), port_event_at);
 	cma_conn_tally(id, NULL);
 	cma_record_ending(id, ending, why->reason ? why : NULL);
 }

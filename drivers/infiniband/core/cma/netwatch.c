@@ -26,6 +26,9 @@ static bool cma_loses_addr(struct cma_id *id, const struct cma_change *change)
 
 	if (!cma_id_local_ip(id, &src))
 		return false;
+	/* ib_core renews every GID of a netdev whose MAC changes. A bond has an event for that. */
+	if (change->event == RDMA_CM_N_MAC_CHANGED)
+		return id->port->link->lost_source && !netif_is_bond_master(change->ndev);
 	if (!change->addr.sa.sa_family)
 		return change->event == RDMA_CM_N_NETDEV_REMOVED;
 	/* With a second prefix length the address stays, but its GID goes all the same. */
@@ -47,8 +50,7 @@ static void cma_tell_id(struct cma_id *id, const struct cma_change *change)
 	/* Most changes of a link that is up are of no interest. */
 	if (change->event == RDMA_CM_N_LINK_UP && READ_ONCE(facts->event) != RDMA_CM_N_LINK_DOWN)
 		return;
-	WRITE_ONCE(facts->event, change->event);
-	WRITE_ONCE(facts->event_at, ktime_get());
+	cma_facts_note(facts, change->event, ktime_get());
 	if (lost)
 		cma_post(id, CMA_W_ADDR_REMOVED);
 }

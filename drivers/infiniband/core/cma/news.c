@@ -102,7 +102,7 @@ static void cma_explain_news(struct cma_id *id, const struct cma_news *news)
 		why.value = cma_step_ms(id);
 	} else if (why.reason == RDMA_CM_R_MTU_MISMATCH) {
 		why.value = id->conn->facts.path_mtu;
-		why.limit = max(ib_mtu_enum_to_int(news->mtu), 0);
+		why.limit = cma_mtu_bytes(news->mtu);
 	}
 	cma_blame(id, &why);
 	if (ends)

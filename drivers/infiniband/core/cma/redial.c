@@ -19,7 +19,7 @@
 #define CMA_REDIAL_FIRST_MS	10
 #define CMA_REDIALS_MAX		9
 
-/* Replaces the id's connection by one that has sent the same request. A failure changes nothing. */
+/* Replaces the id's connection by one that has sent the same request. A failure keeps the old. */
 static int cma_redial(struct cma_id *id)
 {
 	struct cma_conn *old = id->conn, *conn = cma_alloc_for(&id->owner, sizeof(*conn));
@@ -45,6 +45,7 @@ static int cma_redial(struct cma_id *id)
 	cma_conn_tally(id, NULL);
 	conn->state = CMA_CONN_DIALING;
 	conn->followed = old->followed;
+	conn->addr_removed = old->addr_removed;
 	conn->facts.path_mtu = cma_path_mtu(id->pub.route.path_rec);
 	swap(conn->dial, old->dial);
 	/* It is not running yet, so nothing points at it. */

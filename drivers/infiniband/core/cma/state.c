@@ -123,7 +123,7 @@ void cma_conn_keep_alive(struct cma_id *id, bool heard)
 	if (conn->proto->keep_alive && cma_conn_lower(conn, id))
 		conn->proto->keep_alive(conn, cma_id_net(id), cma_link_addr(id)->bound_dev_if,
 					on ? conn->watch.time_ms : 0);
-	if (on && conn->addr_removed)
+	if (on && conn->addr_removed && id->port->link->lost_source)
 		cma_post(id, CMA_W_ADDR_REMOVED);
 }
 
@@ -145,6 +145,8 @@ static void cma_conn_established(struct cma_id *id)
 	WRITE_ONCE(conn->facts.established, ktime_get());
 	if (conn->watch.keeper)
 		cma_conn_keep_alive(id, true);
+	if (conn->addr_removed)
+		cma_post(id, CMA_W_ADDR_REMOVED);
 	cma_note_established(id);
 	cma_conn_tally(id, NULL);
 	if (conn->active) {

@@ -156,6 +156,7 @@ void icm_arrival_drop(const struct icm_arrival *in, enum icm_stat why)
 void icm_arrival_report(const struct icm_arrival *in, enum ib_cm_refusal_cause cause,
 			enum ib_cm_rej_reason reason)
 {
+	u32 *reported = &in->port->reported[in->msg.digest % ICM_REPORTED];
 	union icm_mad *mad = (union icm_mad *)in->mad;
 	struct ib_cm_refusal refusal = {
 		.cause = cause,
@@ -167,6 +168,10 @@ void icm_arrival_report(const struct icm_arrival *in, enum ib_cm_refusal_cause c
 
 	if (!icm_is_request(in->msg.type) || icm_is_gone(in->port->dev))
 		return;
+	/* Its repeats are refused too, but are the same failure. */
+	if (*reported == in->msg.digest)
+		return;
+	*reported = in->msg.digest;
 	if (in->msg.type == ICM_REQ)
 		refusal.private_data = IBA_GET_MEM_PTR(CM_REQ_PRIVATE_DATA, &mad->req);
 	else

@@ -10,6 +10,7 @@
 #include "proto/wire.h"
 
 #define ICM_SHARES	256
+#define ICM_REPORTED	64
 
 /* Counted for each type of message. */
 enum icm_traffic { ICM_TX_MSGS, ICM_TX_RETRIES, ICM_RX_MSGS, ICM_RX_DUPLICATES, ICM_TRAFFICS };
@@ -48,6 +49,8 @@ struct icm_port {
 	atomic_t spares;		/* send buffers that its handles keep */
 	atomic_t requests;		/* see quota.c */
 	atomic_t shares[ICM_SHARES];
+	u32 reported[ICM_REPORTED];	/* digests of refused requests; under the rx_lock */
+
 	struct delayed_work reaper;	/* of idle handles */
 	struct work_struct changed;	/* after an event of the port */
 

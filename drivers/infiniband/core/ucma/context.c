@@ -148,11 +148,24 @@ void ucma_context_made_room(struct ucma_context *ctx)
 	ucma_context_release(ctx);
 }
 
+static bool ucma_is_locked_out(struct ucma_context *ctx)
+{
+	struct ucma_file *file;
+	bool refused;
+
+	/* A request that is not fetched yet moves with its listener. */
+	rcu_read_lock();
+	file = READ_ONCE(ctx->file);
+	refused = file && READ_ONCE(file->refused);
+	rcu_read_unlock();
+	return refused;
+}
+
 /* Under the lock, so that whoever comes second waits until no handler can run. */
 static void ucma_context_drop_id(struct ucma_context *ctx)
 {
 	mutex_lock(&ctx->lock);
-	if (ctx->cm_id && ctx->file && READ_ONCE(ctx->file->refused))
+	if (ctx->cm_id && ucma_is_locked_out(ctx))
 		cma_user_excuse(ctx->cm_id, RDMA_CM_R_CREDENTIALS_CHANGED, -EACCES);
 	if (ctx->cm_id)
 		rdma_destroy_id(ctx->cm_id);

@@ -111,15 +111,18 @@ ssize_t ucma_write(struct file *filp, const char __user *buf, size_t len, loff_t
 {
 	/* Clearing all of it would cost more than most commands; each part is set before use. */
 	struct ucma_call call __uninitialized;
+	struct ucma_file *file = filp->private_data;
 	struct rdma_ucm_cmd_hdr header;
+	bool refused;
 	u64 raw;
 	int err;
 
 	/* A write can be passed off on a privileged program as its output. */
-	if (!ib_safe_file_access(filp)) {
-		WRITE_ONCE(((struct ucma_file *)filp->private_data)->refused, true);
+	refused = !ib_safe_file_access(filp);
+	if (refused != READ_ONCE(file->refused))
+		WRITE_ONCE(file->refused, refused);
+	if (refused)
 		return cma_user_explain(NULL, RDMA_CM_R_CREDENTIALS_CHANGED, -EACCES, 0);
-	}
 	if (len < sizeof(header))
 		return -EINVAL;
 	if (get_user(raw, (const u64 __user *)buf))
@@ -129,7 +132,7 @@ ssize_t ucma_write(struct file *filp, const char __user *buf, size_t len, loff_t
 		return -EINVAL;
 
 	call.filp = filp;
-	call.file = filp->private_data;
+	call.file = file;
 	call.in_len = header.in;
 	call.out_len = header.out;
 	call.buffer = NULL;

@@ -30,7 +30,7 @@ struct ucma_file {
 	struct list_head contexts;
 	wait_queue_head_t wait;
 	struct cma_account *account;
-	bool refused;			/* a write was, for its credentials */
+	bool refused;			/* the last write was, for its credentials */
 	struct rcu_head rcu;
 };
 

@@ -2,7 +2,8 @@
 /*
  * An address can move to another host with no announcement. The IP stack then trusts the
  * old link address for half a minute, and at first asks only that. So while a request goes
- * unanswered we ask the whole link, which disturbs no traffic to a next hop that is well.
+ * unanswered we ask too, and ask the whole link once the old link address has been silent. A
+ * broadcast at once could move a sound entry to another NIC of the same host.
  */
 #include <net/addrconf.h>
 #include <net/arp.h>
@@ -12,7 +13,8 @@
 #include "addr/ip.h"
 #include "addr/neigh.h"
 
-#define CMA_DOUBT_JIFFIES	(3 * HZ / 4)
+#define CMA_DOUBT_JIFFIES	(HZ / 2)
+#define CMA_DOUBT_MEMORY	(30 * HZ)
 
 /* The id's next hop, held, if its link address is one that was learnt; else NULL. */
 static struct neighbour *cma_learnt_hop(struct cma_id *id, union cma_addr *src)
@@ -33,27 +35,37 @@ static struct neighbour *cma_learnt_hop(struct cma_id *id, union cma_addr *src)
 	return NULL;
 }
 
-static void cma_ask_link(struct neighbour *neigh, const union cma_addr *src)
+/* Asks the known link address, or the whole link if that did not answer our last question. */
+static void cma_ask(struct neighbour *neigh, const union cma_addr *src)
 {
+	unsigned long last, confirmed = READ_ONCE(neigh->confirmed);
 	struct net_device *ndev = neigh->dev;
-	struct in6_addr target, group;
+	struct in6_addr target, to;
+	char known[MAX_ADDR_LEN];
 	struct sk_buff *skb;
+	bool everybody;
 
 	/* An IPv4 route can have an IPv6 gateway, which our source address cannot ask. */
 	if (neigh->tbl->family != src->sa.sa_family)
 		return;
-	if (time_before(jiffies, READ_ONCE(neigh->confirmed) + CMA_DOUBT_JIFFIES / 2) ||
-	    !cma_neigh_may_ask(neigh))
+	if (time_before(jiffies, confirmed + CMA_DOUBT_JIFFIES / 2) ||
+	    !cma_neigh_may_ask(neigh, &last))
 		return;
+	everybody = !(READ_ONCE(neigh->nud_state) & NUD_VALID) ||
+		    (jiffies - last < CMA_DOUBT_MEMORY && time_before(confirmed, last));
+
 	cma_neigh_key(neigh, &target);
 	if (src->sa.sa_family == AF_INET) {
+		neigh_ha_snapshot(known, neigh, ndev);
 		arp_send(ARPOP_REQUEST, ETH_P_ARP, target.s6_addr32[3], ndev,
-			 src->in.sin_addr.s_addr, NULL, ndev->dev_addr, NULL);
+			 src->in.sin_addr.s_addr, everybody ? NULL : known, ndev->dev_addr, NULL);
 	} else if (IS_ENABLED(CONFIG_IPV6)) {
-		addrconf_addr_solict_mult(&target, &group);
+		to = target;
+		if (everybody)
+			addrconf_addr_solict_mult(&target, &to);
 		skb = ndisc_ns_create(ndev, &target, &src->in6.sin6_addr, 0);
 		if (skb)
-			ndisc_send_skb(skb, &group, &src->in6.sin6_addr);
+			ndisc_send_skb(skb, &to, &src->in6.sin6_addr);
 	}
 }
 
@@ -65,7 +77,7 @@ void cma_doubt_once(struct cma_id *id)
 
 	if (!neigh)
 		return;
-	cma_ask_link(neigh, &src);
+	cma_ask(neigh, &src);
 	neigh_release(neigh);
 }
 
@@ -104,12 +116,16 @@ static void cma_doubt_timer(struct timer_list *timer)
 	neigh = cma_learnt_hop(id, &src);
 	if (!neigh)
 		return;
-	WRITE_ONCE(doubt->asked, true);
-	if (cma_hop_differs(id, neigh, lladdr)) {
-		cma_post(id, CMA_W_NEIGH_CHANGED);
-	} else {
-		cma_ask_link(neigh, &src);
+	/*
+	 * If it differs at our first look, the id's link address may never have been this hop's:
+	 * the route may have several, or lead through an InfiniBand router.
+	 */
+	if (!cma_hop_differs(id, neigh, lladdr)) {
+		WRITE_ONCE(doubt->asked, true);
+		cma_ask(neigh, &src);
 		mod_timer(timer, jiffies + CMA_DOUBT_JIFFIES);
+	} else if (doubt->asked) {
+		cma_post(id, CMA_W_NEIGH_CHANGED);
 	}
 	neigh_release(neigh);
 }

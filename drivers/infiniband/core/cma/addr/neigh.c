@@ -166,8 +166,11 @@ int cma_neigh_wait(struct cma_neigh_waiter *waiter, struct cma_id *id, int ifind
 	return 0;
 }
 
-/* Limits our broadcasts for one neighbour to two a second, however many ids want them. */
-bool cma_neigh_may_ask(const struct neighbour *neigh)
+/*
+ * Limits our questions to one neighbour to two a second, however many ids have them. Sets
+ * @last to the jiffies of the one before.
+ */
+bool cma_neigh_may_ask(const struct neighbour *neigh, unsigned long *last)
 {
 	struct cma_neigh_bucket *bucket;
 	struct in6_addr addr;
@@ -176,6 +179,7 @@ bool cma_neigh_may_ask(const struct neighbour *neigh)
 	cma_neigh_key(neigh, &addr);
 	bucket = cma_neigh_bucket(dev_net(neigh->dev), neigh->dev->ifindex, &addr);
 	spin_lock_bh(&bucket->lock);
+	*last = bucket->asked;
 	may = jiffies - bucket->asked >= msecs_to_jiffies(CMA_ASK_INTERVAL_MS);
 	if (may)
 		bucket->asked = jiffies;

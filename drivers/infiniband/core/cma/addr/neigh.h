@@ -22,7 +22,7 @@ bool cma_neigh_waits_for(const struct cma_neigh_waiter *waiter, int ifindex,
 			 const struct in6_addr *addr);
 int cma_neigh_wait(struct cma_neigh_waiter *waiter, struct cma_id *id, int ifindex,
 		   const struct in6_addr *addr);
-bool cma_neigh_may_ask(const struct neighbour *neigh);
+bool cma_neigh_may_ask(const struct neighbour *neigh, unsigned long *last);
 void cma_neigh_watch(struct cma_id *id);
 bool cma_neigh_is_watched(struct cma_id *id);
 void cma_neigh_unwatch(struct cma_id *id);

@@ -27,6 +27,12 @@ struct cma_facts {
 	u8 event;		/* enum rdma_cm_net_event, the last one */
 };
 
+static inline void cma_facts_note(struct cma_facts *facts, u8 event, ktime_t when)
+{
+	WRITE_ONCE(facts->event, event);
+	WRITE_ONCE(facts->event_at, when);
+}
+
 static inline void cma_killer_put(struct cma_killer *killer)
 {
 	if (killer && refcount_dec_and_test(&killer->refs)) {

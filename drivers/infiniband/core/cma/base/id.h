@@ -146,7 +146,7 @@ struct cma_id {
 	struct cma_port *port;			/* L, set once */
 	const struct cma_proto_ops *proto;	/* L, set with @port */
 	struct cma_lookup *lookup;		/* L, the one in flight */
-	struct cma_conn *conn;			/* L, set once */
+	struct cma_conn *conn;			/* L; a redial replaces it, under RCU */
 	struct cma_facts __rcu *facts;		/* L, those of @conn */
 	struct cma_listener __rcu *listener;	/* L */
 	struct cma_user_counts *counts;		/* A, set if ucma owns the id */

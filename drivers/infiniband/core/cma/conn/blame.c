@@ -30,6 +30,14 @@ void cma_conn_tally(struct cma_id *id, u32 *unheard)
 		*unheard = missed;
 }
 
+/* The VALUE of ADDR_REMOVED. */
+u32 cma_addr_loss(const struct cma_facts *facts)
+{
+	u8 event = READ_ONCE(facts->event);
+
+	return event == RDMA_CM_N_MAC_CHANGED ? 2 : event == RDMA_CM_N_NETDEV_REMOVED;
+}
+
 static bool cma_netdev_is_gone(struct cma_id *id)
 {
 	bool gone;
@@ -60,7 +68,13 @@ static bool cma_has_route(struct cma_id *id, const union cma_addr *src)
 	cma_addr_to_ip(cma_dst(id), &route.dst);
 	route.oif = cma_link_addr(id)->bound_dev_if;
 	err = cma_ip_lookup(&route);
-	return !err || err == -ENODATA || err == -EREMOTE;
+	if (err != -ENODATA)
+		return !err || err == -EREMOTE;
+	/* With no route at all, IPv4 takes the peer to be on the link that we name. */
+	rcu_read_lock();
+	err = cma_ip_out_netdev(route.link.net, src, &route.dst, route.oif) ? 0 : -ENETUNREACH;
+	rcu_read_unlock();
+	return !err;
 }
 
 /* Sets @why's reason if something on this host keeps the id's messages from leaving. */
@@ -79,7 +93,7 @@ static bool cma_own_fault(struct cma_id *id, struct cma_why *why)
 		reason = RDMA_CM_R_LINK_DOWN;
 	} else if (by_ip && cma_source_is_gone(id, &src)) {
 		reason = RDMA_CM_R_ADDR_REMOVED;
-		why->value = 0;
+		why->value = cma_addr_loss(&id->conn->facts);
 	} else if (by_ip && port->link->needs_netdev && !cma_has_route(id, &src)) {
 		reason = RDMA_CM_R_NO_ROUTE;
 	} else if (port->proto->port_fault && why->reason != RDMA_CM_R_PEER_SILENT &&

@@ -89,10 +89,15 @@ struct cma_conn {
 	u8 data[CMA_NEWS_DATA];
 };
 
-/* In bytes; 0 with no path, or one whose MTU is no valid code. */
+/* 0 for a code that is not valid. */
+static inline u16 cma_mtu_bytes(enum ib_mtu mtu)
+{
+	return max(ib_mtu_enum_to_int(mtu), 0);
+}
+
 static inline u16 cma_path_mtu(const struct sa_path_rec *path)
 {
-	return path ? max(ib_mtu_enum_to_int(path->mtu), 0) : 0;
+	return path ? cma_mtu_bytes(path->mtu) : 0;
 }
 
 static inline bool cma_conn_has_heard(const struct cma_conn *conn, enum cma_news_kind kind)

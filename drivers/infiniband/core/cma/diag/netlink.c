@@ -217,6 +217,11 @@ static int cma_dump_rules(struct sk_buff *skb, struct netlink_callback *cb)
 	return cma_rules_dump(skb, cb, &cma_family);
 }
 
+static int cma_kill_doit(struct sk_buff *request, struct genl_info *info)
+{
+	return cma_kill_ids(info, &cma_family);
+}
+
 static const struct genl_ops cma_ops[] = {
 	{ .cmd = RDMA_CM_CMD_ID_GET, .start = cma_dump_ids_start, .dumpit = cma_dump_ids,
 	  .done = cma_dump_ids_done },

@@ -4,6 +4,7 @@
 #include "addr/loopback.h"
 #include "base/id.h"
 #include "base/link.h"
+#include "base/netns.h"
 #include "base/owner.h"
 #include "base/port.h"
 #include "base/proto.h"
@@ -71,7 +72,7 @@ static void cma_request_keep(struct cma_request *req, struct cma_pending *kept, 
 	conn->shares_qp = req->qp_type == IB_QPT_XRC_TGT;
 	conn->facts.peer_qpn = req->news.param.qp_num;
 	conn->facts.path_mtu = cma_path_mtu(req->path);
-	conn->facts.port_mtu = max(ib_mtu_enum_to_int(cma_request_mtu_limit(req)), 0);
+	conn->facts.port_mtu = cma_mtu_bytes(cma_request_mtu_limit(req));
 	conn->request_repeat_ms = req->request_repeat_ms;
 	conn->accept_repeat_ms = req->accept_repeat_ms;
 	conn->lower = req->lower;
@@ -115,6 +116,7 @@ static int cma_request_queue(struct cma_listener *listener, struct cma_request *
 
 static int cma_request_admit(struct cma_listener *listener, struct cma_request *req)
 {
+	enum ib_mtu mtu_limit = cma_request_mtu_limit(req);
 	struct cma_id *id = listener->id;
 	bool by_gid = cma_addr_is_ib(cma_src(id));
 	struct cma_source source;
@@ -127,9 +129,12 @@ static int cma_request_admit(struct cma_listener *listener, struct cma_request *
 	trace_cm_req_handler(id, req->qp_type);
 	if (id->pub.qp_type && id->pub.qp_type != req->qp_type)
 		return cma_refuse(id, req, RDMA_CM_R_QP_TYPE_MISMATCH, req->qp_type, NULL);
-	err = cma_request_check_mtu(id, req);
-	if (err)
-		return err;
+	/* Small messages would work, so we refuse only if the administrator has asked for that. */
+	if (mtu_limit && READ_ONCE(cma_net(req->net)->strict_mtu)) {
+		cma_request_note_mtu(id, req, IB_CM_REJ_INVALID_MTU);
+		req->refuse_mtu(req->lower, mtu_limit);
+		return -EMSGSIZE;
+	}
 	/* With no path to say otherwise, the child has its listener's address and partition. */
 	if (by_gid && !req->path && !cma_addr_is_deviceless(cma_src(id)))
 		req->at.pkey = ntohs(cma_src(id)->ib.sib_pkey);
@@ -140,6 +145,8 @@ static int cma_request_admit(struct cma_listener *listener, struct cma_request *
 	err = cma_request_queue(listener, req, &source);
 	if (err)
 		cma_source_put(&source);
+	else if (mtu_limit)
+		cma_request_note_mtu(id, req, 0);
 	return err;
 }
 

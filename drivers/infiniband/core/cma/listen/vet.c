@@ -5,7 +5,6 @@
 #include "addr/loopback.h"
 #include "addr/netdev.h"
 #include "addr/portspace.h"
-#include "base/netns.h"
 #include "diag/explain.h"
 #include "listen/vet.h"
 
@@ -147,24 +146,16 @@ enum ib_mtu cma_request_mtu_limit(const struct cma_request *req)
 	return cma_path_mtu(req->path) && req->path->mtu > limit ? limit : 0;
 }
 
-/* Small messages work all the same, so we refuse only if the administrator has asked for that. */
-int cma_request_check_mtu(struct cma_id *listener, struct cma_request *req)
+/* Records a request whose MTU is too large. @status is 0 if it was taken all the same. */
+void cma_request_note_mtu(struct cma_id *listener, const struct cma_request *req, int status)
 {
-	enum ib_mtu limit = cma_request_mtu_limit(req);
-	struct cma_why why;
+	struct cma_why why = cma_request_facts(req);
 
-	if (!limit)
-		return 0;
-	why = cma_request_facts(req);
 	why.reason = RDMA_CM_R_MTU_MISMATCH;
-	why.status = READ_ONCE(cma_net(req->net)->strict_mtu) ? IB_CM_REJ_INVALID_MTU : 0;
+	why.status = status;
 	why.value = cma_path_mtu(req->path);
-	why.limit = ib_mtu_enum_to_int(limit);
+	why.limit = cma_mtu_bytes(cma_request_mtu_limit(req));
 	cma_record(NULL, listener, &why);
-	if (!why.status)
-		return 0;
-	req->refuse_mtu(req->lower, limit);
-	return -EMSGSIZE;
 }
 
 /* The listener for a request by its service ID, held, or NULL. */

@@ -41,7 +41,7 @@ int cma_refuse_misdirected(struct cma_id *listener, const struct cma_request *re
 			   enum rdma_cm_reason otherwise);
 int cma_request_vet(struct cma_id *listener, const struct cma_request *req);
 enum ib_mtu cma_request_mtu_limit(const struct cma_request *req);
-int cma_request_check_mtu(struct cma_id *listener, struct cma_request *req);
+void cma_request_note_mtu(struct cma_id *listener, const struct cma_request *req, int status);
 struct cma_listener *cma_request_listener(const struct cma_request *req);
 
 #endif /* CMA_LISTEN_VET_H */

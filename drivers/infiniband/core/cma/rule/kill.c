@@ -87,7 +87,7 @@ static u64 *cma_read_cookies(struct genl_info *info, u32 *count)
 }
 
 /* All memory comes first, so a failure has killed nothing. */
-int cma_kill_doit(struct sk_buff *request, struct genl_info *info)
+int cma_kill_ids(struct genl_info *info, const struct genl_family *family)
 {
 	struct cma_killer *killer;
 	struct sk_buff *reply;
@@ -102,15 +102,10 @@ int cma_kill_doit(struct sk_buff *request, struct genl_info *info)
 	killer = cma_killer_of_current();
 	reply = genlmsg_new(nla_total_size_64bit(count * sizeof(u64)), GFP_KERNEL_ACCOUNT);
 	if (killer && reply) {
-		header = nlmsg_put(reply, info->snd_portid, info->snd_seq, info->nlhdr->nlmsg_type,
-				   GENL_HDRLEN, 0);
-		*(struct genlmsghdr *)nlmsg_data(header) = (struct genlmsghdr){
-			.cmd = RDMA_CM_CMD_KILL,
-			.version = RDMA_CM_GENL_VERSION,
-		};
+		header = genlmsg_put_reply(reply, info, family, 0, RDMA_CM_CMD_KILL);
 		count = cma_mark_all(cma_net(genl_info_net(info)), cookies, count, killer);
 		nla_put_64bit(reply, RDMA_CM_A_IDS, count * sizeof(u64), cookies, RDMA_CM_A_PAD);
-		nlmsg_end(reply, header);
+		genlmsg_end(reply, header);
 		err = genlmsg_reply(reply, info);
 	} else {
 		nlmsg_free(reply);

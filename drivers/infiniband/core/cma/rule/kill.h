@@ -8,6 +8,6 @@
 
 extern const struct nla_policy cma_kill_policy[RDMA_CM_A_IDS + 1];
 
-int cma_kill_doit(struct sk_buff *request, struct genl_info *info);
+int cma_kill_ids(struct genl_info *info, const struct genl_family *family);
 
 #endif /* CMA_RULE_KILL_H */

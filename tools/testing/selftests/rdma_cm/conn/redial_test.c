@@ -124,6 +124,22 @@ TEST_F(wire, follows_ipv6)
 	follows(_metadata, &self->conn, NEAR_IP6, FAR_IP6);
 }
 
+/* Both NICs of a host can answer a broadcast, so a next hop that is well must get none. */
+TEST_F(wire, slow_server_draws_no_broadcast)
+{
+	topo_ip("neighbour replace " FAR_IP4 " dev near lladdr 02:00:00:00:08:02 nud reachable");
+	ASSERT_EQ(0, run("exec nft 'table arp doubt { chain c { %s; %s; %s; }; }'",
+			 "type filter hook input priority 0", "meta pkttype broadcast counter",
+			 "arp operation reply counter"));
+	ASSERT_EQ(0, conn_start(&self->conn, addr_ip(NEAR_IP4, 0), self->dst));
+	ASSERT_EQ(0, conn_take(&self->conn, self->listener));
+	sleep(3);
+	EXPECT_EQ(0, conn_accept(&self->conn));
+	EXPECT_EQ(0, run("nft list table arp doubt | grep -q 'broadcast counter packets 0 '"));
+	EXPECT_EQ(0, run("nft list table arp doubt | grep -q 'reply counter packets [1-9]'"));
+	EXPECT_EQ(0, run("exec nft delete table arp doubt"));
+}
+
 /* The far host has no listener, so its refusal shows that the request got there. */
 TEST_F(scratch, siw_follows)
 {

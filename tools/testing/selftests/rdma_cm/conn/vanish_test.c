@@ -76,6 +76,19 @@ TEST_F(far, keepalive_ends_both_ends)
 	EXPECT_EQ(0, said("why", self->dst, REASON("peer_silent")));
 }
 
+TEST_F(far, new_mac_ends_both_ends)
+{
+	ASSERT_EQ(0, set_keepalive(self->listener, KEEPALIVE_MS));
+	ASSERT_EQ(0, conn_open(&self->conn, self->listener, self->src, self->dst));
+	/* The change also drops the netdev's neighbours. */
+	topo_ip("link set far address 02:00:00:00:08:77\nlink set far address 02:00:00:00:08:02\n"
+		"neighbour replace " NEAR_IP4 " dev far lladdr 02:00:00:00:08:01\n"
+		"neighbour replace " NEAR_IP6 " dev far lladdr 02:00:00:00:08:01");
+	EXPECT_EQ(EV_DISCONNECTED, ucma_wait(self->conn.server.fd, NULL, 100));
+	EXPECT_EQ(EV_DISCONNECTED, ucma_wait(self->conn.client.fd, NULL, 2000));
+	EXPECT_EQ(1, said("why", self->dst, "\"value\":2"));
+}
+
 /* The farewell waits for the address, and must not make the device's removal wait as well. */
 TEST_F(far, device_goes_during_the_farewell)
 {

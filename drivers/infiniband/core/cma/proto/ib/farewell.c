@@ -62,7 +62,7 @@ static void cma_farewell_work(struct work_struct *work)
 		rdma_put_gid_attr(gid);
 	}
 	if (farewell->sends < CMA_FAREWELL_SENDS && time_before(jiffies, farewell->until) &&
-	    !cma_port_is_leaving(peer->port)) {
+	    !cma_port_is_leaving(peer->port) && gid != ERR_PTR(-ENODEV)) {
 		queue_delayed_work(cma_wqs[CMA_WQ_RELEASE], &farewell->work, CMA_FAREWELL_PAUSE);
 		return;
 	}

@@ -17,6 +17,7 @@
 #include "base/proto.h"
 #include "base/sockaddr.h"
 #include "conn/conn.h"
+#include "diag/ending.h"
 #include "diag/trace.h"
 #include "proto/ib/agent.h"
 #include "proto/ib/engine.h"
@@ -134,10 +135,16 @@ static void cma_ib_delay(struct cma_conn *conn)
 /* Either we close or we answer the peer's close; that neither applies is no error. */
 static int cma_ib_disconnect(struct cma_conn *conn)
 {
-	if (!cma_ib_send_dreq(conn))
+	if (!cma_ib_send_dreq(conn)) {
 		trace_cm_sent_dreq(conn->id);
-	else if (!ib_send_cm_drep(conn->lower, NULL, 0))
+		/* ib_cm is connected a moment before we hear so. */
+		if (!conn->how) {
+			conn->how = RDMA_CM_E_DISCONNECT;
+			conn->qp_state = CMA_QP_UNSEEN;
+		}
+	} else if (!ib_send_cm_drep(conn->lower, NULL, 0)) {
 		trace_cm_sent_drep(conn->id);
+	}
 	return 0;
 }
 

@@ -5,8 +5,9 @@
 #include "proto/ib/way.h"
 
 /*
- * The source GID as it is in the table now, held, or an error: a bond's failover replaces
- * the entry. A child has the port's default kind of GID, but its peer may speak the other.
+ * The source GID as it is in the table now, held, or an error: -ENODEV without the netdev.
+ * A bond's failover replaces the entry. A child has the port's default kind of GID, but its
+ * peer may speak the other.
  */
 const struct ib_gid_attr *cma_peer_gid(struct cma_peer *peer)
 {
