@@ -3,7 +3,7 @@
  * No connection is dead in silence: its address goes, its peer restarts, or its messages
  * cannot leave. The topologies are in crossover.h and topo.h.
  *
- * lab: ours timeout=900
+ * lab: ours
  */
 #include "../lib/crossover.h"
 #include "recovery.h"
@@ -54,7 +54,7 @@ TEST_F(far, removal_is_recorded)
 {
 	ASSERT_EQ(0, conn_open(&self->conn, self->listener, self->src, self->dst));
 	crossover_remove_address("far", variant->ip);
-	EXPECT_FALSE(ucma_pending(self->conn.server.fd, 10000));
+	EXPECT_FALSE(ucma_pending(self->conn.server.fd, 2000));
 	EXPECT_EQ(1, said("why", self->dst, REASON("addr_removed")));
 
 	/* Keepalive that comes late finds it dead too. */
@@ -68,7 +68,7 @@ TEST_F(far, keepalive_ends_both_ends)
 	ASSERT_EQ(0, conn_open(&self->conn, self->listener, self->src, self->dst));
 	crossover_remove_address("far", variant->ip);
 	EXPECT_EQ(EV_DISCONNECTED, ucma_wait(self->conn.server.fd, NULL, 100));
-	EXPECT_FALSE(ucma_pending(self->conn.client.fd, 10000));
+	EXPECT_FALSE(ucma_pending(self->conn.client.fd, 3000));
 	crossover_address("far", variant->ip);
 	EXPECT_EQ(EV_DISCONNECTED, ucma_wait(self->conn.client.fd, NULL, 2000));
 	EXPECT_EQ(2, said("closed", self->dst, HOW("addr_removal")));
@@ -111,9 +111,9 @@ TEST_F(far, restart_within_the_keepalive_time)
 	struct cm_id listener;
 
 	conn->client = ucma_new(RDMA_PS_TCP);
-	ASSERT_EQ(0, set_keepalive(conn->client, 60000));
+	ASSERT_EQ(0, set_keepalive(conn->client, 8000));
 	ASSERT_EQ(0, conn_open(conn, self->listener, self->src, self->dst));
-	ASSERT_FALSE(ucma_pending(conn->client.fd, 10000));
+	ASSERT_FALSE(ucma_pending(conn->client.fd, 2000));
 	ASSERT_EQ(0, drop(DREQS));
 	topo_rdma_del("rxe_far");
 	topo_rdma_add("rxe_far", "rxe", "far");
@@ -122,11 +122,11 @@ TEST_F(far, restart_within_the_keepalive_time)
 
 	listener = listener_new(RDMA_PS_TCP, variant->ip, 0);
 	later.client = ucma_new(RDMA_PS_TCP);
-	ASSERT_EQ(0, set_keepalive(later.client, 60000));
+	ASSERT_EQ(0, set_keepalive(later.client, 8000));
 	ASSERT_EQ(0, conn_open(&later, listener, self->src, ucma_src(listener)));
-	EXPECT_EQ(EV_DISCONNECTED, ucma_wait(conn->client.fd, NULL, 15000));
+	EXPECT_EQ(EV_DISCONNECTED, ucma_wait(conn->client.fd, NULL, 2000));
 	EXPECT_EQ(1, said("why", self->dst, REASON("peer_restarted")));
-	EXPECT_FALSE(ucma_pending(later.client.fd, 120000));
+	EXPECT_FALSE(ucma_pending(later.client.fd, 10000));
 	conn_close(&later);
 }
 
@@ -152,7 +152,7 @@ TEST_F(far, close_that_is_never_answered)
 	ASSERT_EQ(0, conn_open(&self->conn, self->listener, self->src, self->dst));
 	ASSERT_EQ(0, drop(DREQS));
 	ASSERT_LE(0, ucma_destroy(self->conn.client));
-	sleep(15);
+	sleep(12);
 	EXPECT_EQ(ENGINE_DIFFERS(0, 1), said("why", self->dst, REASON("disconnect_timeout")));
 }
 

@@ -111,18 +111,19 @@ TEST_F(roce_dial, the_probes_path_dies)
 	expect_healthy(_metadata, end, WATCH_MS);
 }
 
-/* As after a bond's failover, the GID is the same and its entry is another. */
-TEST_F(roce_dial, gid_is_replaced)
+/* The QP's entry in the GID table is dead, so both ends must hear, a stock peer too. */
+TEST_F(roce_dial, address_goes_and_returns)
 {
 	struct end *end = &self->end;
 
 	ASSERT_EQ(0, open_watched(end, IPV4, 2 * KEEPALIVE_MS));
-	if (on_peer)
-		return;
-	ASSERT_FALSE(ucma_pending(end->id.fd, 500));
-	topo_ip("address delete " RXE_IP4 "/24 dev rxe0_net\n"
-		"address add " RXE_IP4 "/24 dev rxe0_net");
-	EXPECT_FALSE(ucma_pending(end->id.fd, 2 * WATCH_MS));
+	if (!on_peer) {
+		ASSERT_FALSE(ucma_pending(end->id.fd, 500));
+		topo_ip("address delete " RXE_IP4 "/24 dev rxe0_net\n"
+			"address add " RXE_IP4 "/24 dev rxe0_net");
+	}
+	EXPECT_TRUE(end_gets(end, EV_DISCONNECTED, on_peer ? 0 : -ETIMEDOUT));
+	MEET();
 }
 
 /* Like mlx4 with SR-IOV, it takes only a SIDR_REQ with its GID at byte 56 of the data. */
