@@ -73,6 +73,7 @@ static void cma_end_record_ours(struct cma_id *id, struct cma_why *why, bool una
 		*why = (struct cma_why){ .reason = RDMA_CM_R_DEVICE_REMOVED, .status = -ENODEV };
 	} else if (!why->reason && conn->qp_state == IB_QPS_ERR) {
 		*why = (struct cma_why){ .reason = RDMA_CM_R_QP_ERROR, .status = -EIO };
+		cma_blame(id, why);
 	}
 	cma_end_record(id, &ending, why);
 }

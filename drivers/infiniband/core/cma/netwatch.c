@@ -11,6 +11,8 @@
 #include "base/id.h"
 #include "base/link.h"
 #include "base/netns.h"
+#include "base/proto.h"
+#include "diag/explain.h"
 #include "listen/table.h"
 #include "netwatch.h"
 
@@ -82,8 +84,10 @@ static void cma_tell_ids(const struct cma_change *change)
 static enum rdma_cm_net_event cma_net_event(unsigned long event, const struct net_device *ndev)
 {
 	switch (event) {
+	/* Before a driver flushes its QPs, and their owners disconnect. */
+	case NETDEV_GOING_DOWN:
+		return RDMA_CM_N_LINK_DOWN;
 	case NETDEV_UP:
-	case NETDEV_DOWN:
 	case NETDEV_CHANGE:
 		return netif_running(ndev) && netif_carrier_ok(ndev) ? RDMA_CM_N_LINK_UP :
 								       RDMA_CM_N_LINK_DOWN;
@@ -100,6 +104,33 @@ static enum rdma_cm_net_event cma_net_event(unsigned long event, const struct ne
 	}
 }
 
+static void cma_check_port(const struct cma_port *port, struct net_device *ndev)
+{
+	struct cma_why why = { .status = -EIO, .port = port, .ifindex = ndev->ifindex };
+
+	if (rcu_access_pointer(port->device->port_data[port->num].netdev) != ndev ||
+	    !port->proto || !port->proto->port_fault ||
+	    !rdma_dev_access_netns(port->device, dev_net(ndev)))
+		return;
+	why.reason = port->proto->port_fault(port);
+	if (why.reason)
+		cma_record(dev_net(ndev), NULL, &why);
+}
+
+/* A port that a flap has broken hears no requests, so a server would have nothing to show. */
+static void cma_check_ports(struct net_device *ndev)
+{
+	struct cma_device *dev;
+	unsigned long index;
+	u32 i;
+
+	for (index = 0; (dev = cma_device_next(&index)); index++) {
+		for (i = 0; i < dev->nr_ports; i++)
+			cma_check_port(&dev->ports[i], ndev);
+		cma_device_put(dev);
+	}
+}
+
 static int cma_on_netdev(struct notifier_block *nb, unsigned long event, void *info)
 {
 	struct cma_change change = { .ndev = netdev_notifier_info_to_dev(info) };
@@ -107,6 +138,8 @@ static int cma_on_netdev(struct notifier_block *nb, unsigned long event, void *i
 	change.event = cma_net_event(event, change.ndev);
 	if (change.event)
 		cma_tell_ids(&change);
+	if (event == NETDEV_UP)
+		cma_check_ports(change.ndev);
 	if (change.event || event == NETDEV_CHANGENAME || event == NETDEV_CHANGEUPPER)
 		cma_listeners_changed(dev_net(change.ndev));
 	return NOTIFY_DONE;

@@ -97,8 +97,8 @@ static bool cma_own_fault(struct cma_id *id, struct cma_why *why)
 	} else if (by_ip && port->link->needs_netdev && !cma_has_route(id, &src)) {
 		reason = RDMA_CM_R_NO_ROUTE;
 	} else if (port->proto->port_fault && why->reason != RDMA_CM_R_PEER_SILENT &&
-		   why->reason != RDMA_CM_R_LINK_DOWN) {
-		/* Keepalive is left out, since it has a QP of its own. */
+		   why->reason != RDMA_CM_R_LINK_DOWN && why->reason != RDMA_CM_R_QP_ERROR) {
+		/* Those three are about other QPs than the port's own. */
 		reason = port->proto->port_fault(port);
 	}
 	if (reason)
@@ -129,6 +129,7 @@ void cma_blame(struct cma_id *id, struct cma_why *why)
 	case RDMA_CM_R_PEER_SILENT:
 	case RDMA_CM_R_LINK_DOWN:
 	case RDMA_CM_R_TRANSPORT_ERROR:
+	case RDMA_CM_R_QP_ERROR:
 		if (cma_own_fault(id, why) || why->reason != RDMA_CM_R_PEER_TIMEOUT)
 			return;
 		fallthrough;
