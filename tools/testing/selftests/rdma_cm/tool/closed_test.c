@@ -311,7 +311,8 @@ TEST(only_root_sees_the_endings_of_others)
 	ASSERT_TRUE(ucma_pending(conn.client.fd, DEADLINE_MS));
 
 	act_as(USER);
-	EXPECT_TRUE(contains(tool_text("closed"), "It was killed by uid 0."));
+	EXPECT_TRUE(contains(tool_text("closed"), "killed the connection. Reason: killed;"));
+	EXPECT_STREQ(ABSENT, text_at(tool_json("closed reason killed"), "/0/killer"));
 	act_as(USER + 1);
 	EXPECT_STREQ("No connection has ended recently. ", tool_text("closed"));
 }

@@ -168,7 +168,7 @@ TEST(shows_rules_and_persistence)
 
 	ASSERT_EQ(0, unshare(CLONE_NEWNET));
 	tool_text("rule add pref 7 port %d set persist on", PORT);
-	tool_text("rule add pref 20 port %d set keepalive 5000", PORT);
+	tool_text("rule add pref 20 port %d set dev rxe0", PORT);
 	listener_on("10.9.0.1", 1);
 
 	json = tool_json("ids");
