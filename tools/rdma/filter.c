@@ -162,7 +162,9 @@ static bool has_address(const struct record *rec, int type, const struct prefix 
 	unsigned int bytes = want->len / 8, bits = want->len % 8;
 	struct endpoint ep;
 
-	if (!record_endpoint(rec, type, &ep) || (ep.family == AF_INET) != (want->family == AF_INET))
+	if (!record_endpoint(rec, type, &ep))
+		return false;
+	if ((ep.family == AF_INET) ^ (want->family == AF_INET))
 		return false;
 	if (memcmp(&ep.addr, &want->addr, bytes))
 		return false;

@@ -68,7 +68,7 @@ const char *format_duration(uint64_t ms)
 	if (!s)
 		return format("%jums", (uintmax_t)ms);
 	if (s < 60)
-		return format("%ju.%jus", s, (uintmax_t)ms % 1000 / 100);
+		return format("%ju.%ds", s, (int)(ms % 1000 / 100));
 	if (s < 3600)
 		return format("%jum%02jus", s / 60, s % 60);
 	if (s < 86400)

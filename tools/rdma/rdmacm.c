@@ -35,7 +35,8 @@ static const struct command {
 	{ "metrics", cmd_metrics, "", "print the counters and histograms for Prometheus" },
 	{ "kill", cmd_kill, " [FILTER] [state established] [OWNER]",
 	  "end the connections that match; needs at least one keyword" },
-	{ "rule", cmd_rule, " add [pref N] [MATCH] set SETTINGS | del [pref N] [MATCH] | show | flush",
+	{ "rule", cmd_rule,
+	  " add [pref N] [MATCH] set SETTINGS | del [pref N] [MATCH] | show | flush",
 	  "set options for the ids that match; -b FILE makes many changes at once" },
 	{}
 };
@@ -46,8 +47,8 @@ static int usage(FILE *to, const struct command *only)
 	for (const struct command *cmd = commands; cmd->name; cmd++)
 		if (!only || cmd == only)
 			fprintf(to, "  %s%s\n      %s\n", cmd->name, cmd->synopsis, cmd->purpose);
-	fputs("\nOPTIONS := -j, --json | -p, --pretty | -d, --details | "
-	      "-h, --help | -V, --version\n"
+	fputs("\nOPTIONS := -j, --json | -p, --pretty | -d, --details |\n"
+	      "           -h, --help | -V, --version\n"
 	      "FILTER  := [id N] [dev DEVICE] [netdev NAME] [src PREFIX] [dst PREFIX] [port N]\n"
 	      "OWNER   := [pid N] [uid N] [module NAME]\n"
 	      "MATCH   := [src PREFIX] [dst PREFIX] [port N[-M]] [uid N | module NAME]\n"
@@ -98,7 +99,7 @@ static int run(int argc, char **argv)
 			break;
 		case 'b':
 			if (batch)
-				usage_error("-b is given twice; join the files with cat, and use \"-b -\"");
+				usage_error("-b is given twice; pipe the files to \"-b -\"");
 			batch = optarg;
 			break;
 		case 'h':

@@ -23,7 +23,7 @@ struct delivery {
 	bool family_came;
 };
 
-static void join(uint32_t group)
+static void join_group(uint32_t group)
 {
 	if (!group)
 		errx(EXIT_SYSTEM, TOO_OLD);
@@ -49,7 +49,7 @@ static bool join_family(void)
 		note_unload();
 		return false;
 	}
-	join(group);
+	join_group(group);
 	family = found;
 	return true;
 }
@@ -63,7 +63,7 @@ void watch_start(const char *name, int buffer_size)
 		netlink_set_buffer(sock, SO_RCVBUFFORCE, SO_RCVBUF, buffer_size);
 	if (!join_family())
 		family_check(-ENOENT);
-	join(CONTROLLER_GROUP);
+	join_group(CONTROLLER_GROUP);
 	/* A reload between the two joins was announced to nobody. */
 	join_family();
 }

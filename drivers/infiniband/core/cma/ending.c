@@ -4,6 +4,8 @@
  * how, and the protocol tells that to the peer. The ending is recorded once, when the client
  * hears of it or when the id goes, whichever is first. All runs under the id's lock.
  */
+#include <linux/sched/signal.h>
+
 #include "base/link.h"
 #include "conn/blame.h"
 #include "conn/peer.h"
@@ -89,6 +91,20 @@ static bool cma_ending_is_orderly(enum rdma_cm_ending how)
 	return how <= RDMA_CM_E_EXIT;
 }
 
+/* A process that has finished its exit may have left the id to a child, so it does not count. */
+static bool cma_owner_is_exiting(const struct cma_owner *owner)
+{
+	struct task_struct *task;
+	bool exiting;
+
+	rcu_read_lock();
+	task = pid_task(owner->pid, PIDTYPE_TGID);
+	exiting = task && (READ_ONCE(task->signal->flags) & SIGNAL_GROUP_EXIT) &&
+		  !(READ_ONCE(task->exit_state) && thread_group_empty(task));
+	rcu_read_unlock();
+	return exiting;
+}
+
 void cma_end_by_news(struct cma_id *id, const struct cma_news *news, struct cma_why *why)
 {
 	struct cma_ending ending = { .by = news->by, .how = news->how, .qp_state = CMA_QP_UNSEEN };
@@ -96,6 +112,9 @@ void cma_end_by_news(struct cma_id *id, const struct cma_news *news, struct cma_
 	/* The driver of a device that is going closes its connections by itself. */
 	if (news->by == RDMA_CM_SIDE_UNKNOWN && cma_port_is_doomed(id->port))
 		cma_end_begin(id, RDMA_CM_E_DEVICE_REMOVAL);
+	/* So it does when a QP is destroyed, which an exit may do before it comes to the id. */
+	if (news->by == RDMA_CM_SIDE_UNKNOWN && cma_owner_is_exiting(&id->owner))
+		cma_end_begin(id, RDMA_CM_E_EXIT);
 	if (id->conn->how) {
 		cma_end_by_us(id, why);
 		return;

@@ -52,6 +52,8 @@ static void cma_tell_id(struct cma_id *id, const struct cma_change *change)
 	/* Most changes of a link that is up are of no interest. */
 	if (change->event == RDMA_CM_N_LINK_UP && READ_ONCE(facts->event) != RDMA_CM_N_LINK_DOWN)
 		return;
+	if (change->event == RDMA_CM_N_NETDEV_REMOVED)
+		strscpy(facts->gone_netdev, ndev->name, sizeof(facts->gone_netdev));
 	cma_facts_note(facts, change->event, ktime_get());
 	if (lost)
 		cma_post(id, CMA_W_ADDR_REMOVED);

@@ -3,6 +3,7 @@
 #ifndef CMA_BASE_FACTS_H
 #define CMA_BASE_FACTS_H
 
+#include <linux/if.h>
 #include <linux/ktime.h>
 #include <linux/slab.h>
 
@@ -25,6 +26,7 @@ struct cma_facts {
 	u16 path_mtu;		/* bytes */
 	u16 port_mtu;		/* bytes, if that is less */
 	u8 event;		/* enum rdma_cm_net_event, the last one */
+	char gone_netdev[IFNAMSIZ];	/* its name, once it has been removed */
 };
 
 static inline void cma_facts_note(struct cma_facts *facts, u8 event, ktime_t when)

@@ -47,6 +47,8 @@ void cma_summarize(struct cma_id *id, struct cma_summary *summary)
 	if (facts)
 		summary->facts = data_race(*facts);	/* may be half new */
 	rcu_read_unlock();
+	if (!summary->netdev[0])
+		strscpy(summary->netdev, summary->facts.gone_netdev, sizeof(summary->netdev));
 }
 
 /* With no id, a process's own call has failed, or a request found no listener. */

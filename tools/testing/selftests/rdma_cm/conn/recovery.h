@@ -25,7 +25,7 @@ static inline int set_keepalive(struct cm_id id, __u32 ms)
 }
 
 /* Drops the packets that arrive and fit the nft expression @match, until pass_all(). */
-static inline int drop(const char *match)
+static inline int drop_all(const char *match)
 {
 	return run("exec nft 'table inet recovery { chain c { %s; %s drop; }; }'",
 		   "type filter hook input priority 0", match);

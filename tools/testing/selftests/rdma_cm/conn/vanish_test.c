@@ -114,7 +114,7 @@ TEST_F(far, restart_within_the_keepalive_time)
 	ASSERT_EQ(0, set_keepalive(conn->client, 8000));
 	ASSERT_EQ(0, conn_open(conn, self->listener, self->src, self->dst));
 	ASSERT_FALSE(ucma_pending(conn->client.fd, 2000));
-	ASSERT_EQ(0, drop(DREQS));
+	ASSERT_EQ(0, drop_all(DREQS));
 	topo_rdma_del("rxe_far");
 	topo_rdma_add("rxe_far", "rxe", "far");
 	ASSERT_TRUE(WAIT_FOR(topo_has_gid("rxe_far", variant->ip)));
@@ -137,7 +137,7 @@ TEST_F(far, replies_are_lost)
 	conn->client = ucma_new(RDMA_PS_TCP);
 	ASSERT_EQ(0, ucma_set_u32(conn->client, RDMA_OPTION_EXT, RDMA_OPTION_EXT_CONNECT_TIMEOUT,
 				  3000));
-	ASSERT_EQ(0, drop("udp dport 4791 @th,352,16 0x13"));
+	ASSERT_EQ(0, drop_all("udp dport 4791 @th,352,16 0x13"));
 	ASSERT_EQ(0, conn_start(conn, self->src, self->dst));
 	ASSERT_EQ(0, conn_take(conn, self->listener));
 	ASSERT_EQ(0, ucma_accept(conn->server, ucma_param(fake_qpn(), NULL, 0)));
@@ -150,7 +150,7 @@ TEST_F(far, replies_are_lost)
 TEST_F(far, close_that_is_never_answered)
 {
 	ASSERT_EQ(0, conn_open(&self->conn, self->listener, self->src, self->dst));
-	ASSERT_EQ(0, drop(DREQS));
+	ASSERT_EQ(0, drop_all(DREQS));
 	ASSERT_LE(0, ucma_destroy(self->conn.client));
 	sleep(12);
 	EXPECT_EQ(ENGINE_DIFFERS(0, 1), said("why", self->dst, REASON("disconnect_timeout")));
@@ -198,7 +198,7 @@ TEST_F(scratch, siw_peer_has_forgotten)
 	open_on_siw(_metadata, &conn, &dst);
 	ASSERT_EQ(0, set_keepalive(conn.client, 20000));
 	topo_sysctl("/proc/sys/net/ipv4/tcp_orphan_retries", 1);
-	ASSERT_EQ(0, drop("ip saddr " SIW_MOBILE));
+	ASSERT_EQ(0, drop_all("ip saddr " SIW_MOBILE));
 	ASSERT_LE(0, ucma_destroy(conn.server));
 	EXPECT_FALSE(ucma_pending(conn.client.fd, 5000));
 	pass_all();

@@ -39,7 +39,8 @@ TEST_F(subnet, stale_connection)
 /* The new host needs another path, so the program hears of the move, and its next try works. */
 TEST_F(subnet, follows_a_moved_address)
 {
-	const char *old_host = run_output("ip netns exec " IBSIM_FAR " cat /sys/class/net/ib3/address");
+	const char *old_host = run_output("ip netns exec %s cat %s", IBSIM_FAR,
+					  "/sys/class/net/ib3/address");
 	long start = now_ms();
 
 	ASSERT_NE(NULL, old_host);

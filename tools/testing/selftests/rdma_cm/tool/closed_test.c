@@ -49,9 +49,9 @@ FIXTURE_TEARDOWN(ending)
 	topo_end();
 }
 
-#define CASE_ARGS	struct __test_metadata *_metadata, FIXTURE_DATA(ending) *self, \
-			const FIXTURE_VARIANT(ending) *variant
-#define THIS_CASE	_metadata, self, variant
+/* What the harness gives a case, for the helpers that several cases share. */
+#define CASE_ARGS	struct __test_metadata *_metadata, struct _test_data_ending *self, \
+			const struct _fixture_variant_ending *variant
 
 static union addr start_server(CASE_ARGS, const char *host)
 {
@@ -64,7 +64,7 @@ static void connect_at(CASE_ARGS, const char *host)
 {
 	union addr src = variant->type ? NO_ADDR : addr_ib(IBSIM_GID(0, 1), RDMA_PS_TCP, 0);
 
-	ASSERT_EQ(0, conn_open(&self->conn, self->listener, src, start_server(THIS_CASE, host)));
+	ASSERT_EQ(0, conn_open(&self->conn, self->listener, src, start_server(_metadata, self, variant, host)));
 }
 
 static void connect_on_brief_device(CASE_ARGS)
@@ -73,7 +73,7 @@ static void connect_on_brief_device(CASE_ARGS)
 		topo_dummy("brief_net", 6);
 		topo_rdma_add("brief", variant->type, "brief_net");
 	}
-	connect_at(THIS_CASE, BRIEF_IP4);
+	connect_at(_metadata, self, variant, BRIEF_IP4);
 }
 
 static void keep_alive(struct __test_metadata *_metadata, struct cm_id id)
@@ -124,11 +124,11 @@ TEST_F(ending, the_client_disconnects)
 {
 	const char *text;
 
-	connect_at(THIS_CASE, variant->host);
+	connect_at(_metadata, self, variant, variant->host);
 	sleep(2);
 	disconnect(_metadata, self->conn.client, self->conn.server);
-	read_endings(THIS_CASE);
-	expect_normal(THIS_CASE, self->client, self->server, "disconnect");
+	read_endings(_metadata, self, variant);
+	expect_normal(_metadata, self, variant, self->client, self->server, "disconnect");
 
 	EXPECT_LE(2000, number_at(self->client, "/lifetime_ms"));
 	EXPECT_GT(DEADLINE_MS, number_at(self->client, "/lifetime_ms"));
@@ -147,19 +147,19 @@ TEST_F(ending, the_client_disconnects)
 
 TEST_F(ending, the_server_disconnects)
 {
-	connect_at(THIS_CASE, variant->host);
+	connect_at(_metadata, self, variant, variant->host);
 	disconnect(_metadata, self->conn.server, self->conn.client);
-	read_endings(THIS_CASE);
-	expect_normal(THIS_CASE, self->server, self->client, "disconnect");
+	read_endings(_metadata, self, variant);
+	expect_normal(_metadata, self, variant, self->server, self->client, "disconnect");
 }
 
 TEST_F(ending, the_id_is_destroyed)
 {
-	connect_at(THIS_CASE, variant->host);
+	connect_at(_metadata, self, variant, variant->host);
 	ASSERT_LE(0, ucma_destroy(self->conn.client));
 	ASSERT_EQ(0, expect_event(self->conn.server.fd, EV_DISCONNECTED, NULL));
-	read_endings(THIS_CASE);
-	expect_normal(THIS_CASE, self->client, self->server, "destroy");
+	read_endings(_metadata, self, variant);
+	expect_normal(_metadata, self, variant, self->client, self->server, "destroy");
 }
 
 static void be_client(union addr dst, bool iwarp)
@@ -175,7 +175,7 @@ static void be_client(union addr dst, bool iwarp)
 
 TEST_F(ending, the_process_exits)
 {
-	union addr dst = start_server(THIS_CASE, variant->host);
+	union addr dst = start_server(_metadata, self, variant, variant->host);
 	struct conn *conn = &self->conn;
 	pid_t client = fork();
 
@@ -189,11 +189,9 @@ TEST_F(ending, the_process_exits)
 	ASSERT_EQ(client, waitpid(client, NULL, 0));
 	ASSERT_EQ(0, expect_event(conn->server.fd, EV_DISCONNECTED, NULL));
 
-	read_endings(THIS_CASE);
+	read_endings(_metadata, self, variant);
 	EXPECT_EQ(client, number_at(self->client, "/pid"));
-	if (variant->iwarp)
-		SKIP(return, "the exit destroys siw's QP first, which is recorded as a close");
-	expect_normal(THIS_CASE, self->client, self->server, "exit");
+	expect_normal(_metadata, self, variant, self->client, self->server, "exit");
 	EXPECT_TRUE(contains(text_at(self->client, "/text"), "its process exited"));
 }
 
@@ -201,12 +199,12 @@ TEST_F(ending, it_is_killed)
 {
 	const char *text;
 
-	connect_at(THIS_CASE, variant->host);
+	connect_at(_metadata, self, variant, variant->host);
 	ASSERT_EQ(1, tool_count("kill id %ld", number_at(tool_json("ids state established"),
 							 "/0/id")));
 	ASSERT_EQ(0, expect_event(self->conn.server.fd, EV_DISCONNECTED, NULL));
 	ASSERT_EQ(0, expect_event(self->conn.client.fd, EV_DISCONNECTED, NULL));
-	read_endings(THIS_CASE);
+	read_endings(_metadata, self, variant);
 
 	EXPECT_TRUE(has(self->client, "", "ended_by=local how=kill reason=killed"));
 	EXPECT_TRUE(has(self->client, "/killer", "uid=0 pid# comm=rdmacm"));
@@ -223,14 +221,14 @@ TEST_F(ending, it_is_killed)
 
 TEST_F(ending, the_link_stays_down)
 {
-	connect_on_brief_device(THIS_CASE);
+	connect_on_brief_device(_metadata, self, variant);
 	keep_alive(_metadata, self->conn.client);
 	if (variant->type)
 		topo_ip("link set brief_net carrier off");
 	else
 		ibsim_set_port(0, 1, false);
 	ASSERT_EQ(EV_DISCONNECTED, ucma_next(self->conn.client.fd, NULL));
-	read_endings(THIS_CASE);
+	read_endings(_metadata, self, variant);
 	if (!variant->type)
 		ibsim_set_port(0, 1, true);
 
@@ -246,11 +244,11 @@ TEST_F(ending, the_address_is_removed)
 {
 	if (!variant->type)
 		SKIP(return, "a GID is no address of a netdev");
-	connect_on_brief_device(THIS_CASE);
+	connect_on_brief_device(_metadata, self, variant);
 	keep_alive(_metadata, self->conn.client);
 	topo_ip("address delete " BRIEF_IP4 "/24 dev brief_net");
 	ASSERT_EQ(EV_DISCONNECTED, ucma_next(self->conn.client.fd, NULL));
-	read_endings(THIS_CASE);
+	read_endings(_metadata, self, variant);
 
 	EXPECT_TRUE(has(self->client, "", "ended_by=local how=addr_removal reason=addr_removed"));
 	EXPECT_TRUE(has(self->client, "", "event=addr_removed"));
@@ -276,7 +274,7 @@ TEST_F(ending, the_device_is_removed)
 	pthread_t remover;
 	int event;
 
-	connect_on_brief_device(THIS_CASE);
+	connect_on_brief_device(_metadata, self, variant);
 	/* The removal waits for siw's QPs. */
 	ASSERT_EQ(0, pthread_create(&remover, NULL, remove_device, (void *)variant->type));
 	do
@@ -284,7 +282,7 @@ TEST_F(ending, the_device_is_removed)
 	while (event >= 0 && event != EV_DEVICE_REMOVAL);
 	EXPECT_EQ(EV_DEVICE_REMOVAL, event);
 	usleep(QUIET_MS * 1000);
-	read_endings(THIS_CASE);
+	read_endings(_metadata, self, variant);
 	pthread_join(remover, NULL);
 
 	first = strcmp(text_at(self->client, "/ended_by"), "local") ? self->server : self->client;
@@ -296,6 +294,8 @@ TEST_F(ending, the_device_is_removed)
 	EXPECT_TRUE(has(tool_json("why dev %s id %ld last 1", text_at(first, "/device"),
 				  number_at(first, "/id")),
 			"/0", "reason=device_removed how=device_removal lifetime_ms#"));
+	if (variant->type)
+		EXPECT_LE(1, tool_count("closed netdev brief_net pid %d", getpid()));
 }
 
 TEST(only_root_sees_the_endings_of_others)
