@@ -43,12 +43,12 @@ static const struct command {
 
 static int usage(FILE *to, const struct command *only)
 {
-	fputs("Usage: rdmacm [OPTIONS] COMMAND\n       rdmacm -b, --batch FILE\n\n", to);
+	fputs("Usage: rdmacm [OPTIONS] COMMAND\n\n", to);
 	for (const struct command *cmd = commands; cmd->name; cmd++)
 		if (!only || cmd == only)
 			fprintf(to, "  %s%s\n      %s\n", cmd->name, cmd->synopsis, cmd->purpose);
 	fputs("\nOPTIONS := -j, --json | -p, --pretty | -d, --details |\n"
-	      "           -h, --help | -V, --version\n"
+	      "           -h, --help | -V, --version | -b, --batch FILE (with no COMMAND)\n"
 	      "FILTER  := [id N] [dev DEVICE] [netdev NAME] [src PREFIX] [dst PREFIX] [port N]\n"
 	      "OWNER   := [pid N] [uid N] [module NAME]\n"
 	      "MATCH   := [src PREFIX] [dst PREFIX] [port N[-M]] [uid N | module NAME]\n"

@@ -242,16 +242,18 @@ TEST_F(fabric, waits_out_duplicate_address_detection)
 	ASSERT_EQ(0, listen_on(self->id, addr_ip(SERVICE_IP6, PORT), 0));
 	snprintf(path, sizeof(path), "/proc/sys/net/ipv6/conf/%s/accept_dad", netdev);
 	ASSERT_EQ(0, file_write(path, "1"));
-	topo_ip("link set %s arp on carrier off", netdev);
-	sleep(2);
+	snprintf(path, sizeof(path), "/proc/sys/net/ipv6/conf/%s/dad_transmits", netdev);
+	ASSERT_EQ(0, file_write(path, "12"));
+	topo_ip("link set %s arp on", netdev);
 	give(variant, A, SERVICE_IP6);
-	sleep(30);
+	sleep(10);
 	EXPECT_EQ(0, run("ip address show tentative | grep -q " SERVICE_IP6));
 	start = now_ms();
-	topo_ip("link set %s carrier on", netdev);
+	sleep(4);
 	EXPECT_TRUE(serves(self->id, variant->device[A]));
-	/* Up to a second each for the carrier's event, a random wait and the probe. */
-	EXPECT_GT(4500, now_ms() - start);
+	/* Detection lasts three seconds more at most, and our pause between tries four. */
+	EXPECT_GT(8000, now_ms() - start);
+	EXPECT_EQ(0, file_write(path, "1"));
 	topo_ip("link set %s arp off", netdev);
 }
 

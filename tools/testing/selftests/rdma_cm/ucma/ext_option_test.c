@@ -25,6 +25,7 @@ TEST(sizes)
 		[RDMA_OPTION_EXT_CONNECT_TIMEOUT] = { 4, { .number = 1000 } },
 		[RDMA_OPTION_EXT_KEEPALIVE] = { 4, { .number = 1000 } },
 		[RDMA_OPTION_EXT_MIN_RNR_TIMER] = { 1, { .bytes = { 1 } } },
+		[RDMA_OPTION_EXT_PERSIST] = { 4, { .number = 1 } },
 	};
 	bool stock = differs_on_stock("RDMA_OPTION_EXT exists");
 	struct cm_id id = ucma_new(RDMA_PS_TCP);
