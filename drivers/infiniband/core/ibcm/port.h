@@ -49,7 +49,9 @@ struct icm_port {
 	atomic_t spares;		/* send buffers that its handles keep */
 	atomic_t requests;		/* see quota.c */
 	atomic_t shares[ICM_SHARES];
-	u32 reported[ICM_REPORTED];	/* digests of refused requests; under the rx_lock */
+	/* Digests of the requests that were refused of late, and as stale; under the rx_lock. */
+	u32 reported[ICM_REPORTED];
+	u32 stale[ICM_REPORTED];
 
 	struct delayed_work reaper;	/* of idle handles */
 	struct work_struct changed;	/* after an event of the port */

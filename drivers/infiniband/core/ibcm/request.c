@@ -145,14 +145,20 @@ void icm_request(struct icm_arrival *in, const struct rdma_ah_attr *reply)
 {
 	const struct icm_msg *msg = &in->msg;
 	struct icm_port *port = in->port;
+	u32 *stale = &port->stale[msg->digest % ICM_REPORTED];
 	struct icm_id *listener;
 	int ret = -ENOMEM;
 	atomic_t *share;
 
 	lockdep_assert_held(&port->dev->rx_lock);
 
-	/* Our old QP may still be sending to that QP, so the peer must ask once more. */
-	if (msg->type == ICM_REQ && icm_supersede(port->dev, &in->sender, msg->guid, msg->qpn)) {
+	/*
+	 * Our old QP may still be sending to that QP, so the peer must ask once more. A copy that
+	 * has crossed our REJ is not that new request.
+	 */
+	if (msg->type == ICM_REQ &&
+	    (*stale == msg->digest || icm_supersede(port->dev, &in->sender, msg->guid, msg->qpn))) {
+		*stale = msg->digest;
 		icm_request_refuse(in, reply, IB_CM_REFUSED_STALE, IB_CM_REJ_STALE_CONN);
 		return;
 	}
