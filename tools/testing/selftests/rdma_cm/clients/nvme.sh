@@ -7,7 +7,7 @@ NVME_FILE=/tmp/nvme-namespace
 NVME_SUBSYSTEM=/sys/kernel/config/nvmet/subsystems/$NVME_NQN
 NVME_PORT=/sys/kernel/config/nvmet/ports/1
 
-# nvme_target_start ADDRESS PORT
+# nvme_target_start ADDRESS PORT: the UUID is fixed, or a host that reconnects drops the disk.
 nvme_target_start() {
 	local namespace=$NVME_SUBSYSTEM/namespaces/1 family=ipv4
 
@@ -17,6 +17,7 @@ nvme_target_start() {
 		put 1 $NVME_SUBSYSTEM/attr_allow_any_host &&
 		put 1 $namespace/buffered_io &&
 		put $NVME_FILE $namespace/device_path &&
+		put "${NVME_NQN##*:}" $namespace/device_uuid &&
 		put 1 $namespace/enable &&
 		put rdma $NVME_PORT/addr_trtype &&
 		put $family $NVME_PORT/addr_adrfam &&

@@ -92,8 +92,8 @@ address_moves_under_host() {
 target_crashes() {
 	local status
 
-	host keepalive && host connect && peer-crash && host notices &&
-		wait_for "$DEADLINE" host has_said neigh_timeout
+	host keepalive && host connect && host impatient && peer-crash && host notices &&
+		wait_for "$DEADLINE" host has_said "$NO_ANSWER"
 	status=$?
 	reach_peer && target set_up && return $status
 }

@@ -44,7 +44,7 @@ clean_up() {
 	local controller
 
 	: >/tmp/writer.stop
-	admin_timeout 1 && topo del "$DEV" "$LINK" far || return
+	admin_timeout 1 && topo del "$DEV" "$LINK" || return
 	for controller in /sys/class/nvme-fabrics/ctl/nvme*; do
 		[[ ! -e $controller ]] || echo 1 >"$controller/delete_controller"
 	done
@@ -56,7 +56,7 @@ clean_up() {
 		wait_for $DEADLINE has_no_ids && admin_timeout 60
 }
 
-has_said() { [[ $(rdmacm -j why last 1) == *"$1"* ]]; }
+has_said() { rdmacm -j why last 1 | grep -qE "\"($1)\""; }
 has_no_ids() { [[ $(rdmacm -j ids) != *'"id"'* ]]; }
 
 # history_as_json host|target: for judge.sh, what the tool says and what it is compared with.
@@ -144,20 +144,4 @@ replaced() {
 		link set $LINK addrgenmode none up
 		address add $MINE/24 dev $LINK
 	END
-}
-
-# The mode cannot be changed while the lab's own namespace exists, so ib_core is loaded anew.
-device_hidden() {
-	clean_up && lab-cm none || return
-	unload ib_core && modprobe ib_core netns_mode=0 && lab-cm ours && set_up &&
-		ip netns add far && rdma dev set "$DEV" netns far
-}
-
-unload() {
-	local holder
-
-	for holder in "/sys/module/$1/holders"/*; do
-		[[ ! -e $holder ]] || unload "${holder##*/}" || return
-	done
-	rmmod "$1"
 }

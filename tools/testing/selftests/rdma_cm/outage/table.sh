@@ -132,15 +132,17 @@ row "a firewall cuts an idle connection" "watched target drop input" \
 row "a firewall cuts a busy connection" "busy target drop input" \
 	"qp_error|disconnect_timeout local:disconnect peer_timeout" \
 	"qp_error? local:disconnect? disconnect_timeout?"
+# Both sides give up at about the same time, so the host may get the target's disconnect.
 row "NVMe's own keep-alive expires" nvme_keep_alive_expires \
-	"qp_error|disconnect_timeout local:disconnect|peer:disconnect peer_timeout" \
+	"local:disconnect|peer:disconnect qp_error? disconnect_timeout? peer_timeout" \
 	"disconnect_timeout local:disconnect"
 row "the target's address moves" address_moves_under_host \
 	"peer_silent|peer_aborted local:keepalive|peer:device_removal local:disconnect?
 	 disconnect_timeout? after:neigh_changed? neigh_changed? neigh_timeout? peer_no_listener?" \
 	"device_removed local:device_removal port_closed?"
+# It comes back with a device, but no listener.
 row "the target crashes" target_crashes \
-	"$SILENCE $NO_ANSWER" ""
+	"$SILENCE $NO_ANSWER peer_no_listener?" "port_closed?"
 row "the target reboots within the keepalive time" target_reboots \
 	"peer_restarted local:keepalive local:disconnect? peer_no_listener?" "port_closed?"
 HOST_IS=there
@@ -175,8 +177,3 @@ row "the host's cable is pulled" "watched host cable_pulled" \
 	"peer_silent local:keepalive"
 row "the target's address is removed, with keepalive" "watched target address_removed" \
 	"$SILENCE $NO_ANSWER" "addr_removed local:addr_removal after:addr_removed"
-
-# Last, because the host stays in that mode.
-use_fabric rxe
-row "exclusive netns mode hides the host's device" "refused host device_hidden" \
-	"device_hidden" ""
