@@ -57,6 +57,8 @@ static void run_batch(struct batch *batch)
 		/* Work left from building the world, or a cold page, would pass for rest. */
 		replay(batch->world, &batch->seqs[0], &warm_up);
 		trace_free(&warm_up);
+		/* Its request can be late too, and must not reach the next listener. */
+		sleep(2);
 		batch->traces[side] = allocate(batch->count, sizeof(struct trace));
 		for (unsigned int i = 0; i < batch->count; i++)
 			replay(batch->world, &batch->seqs[i], &batch->traces[side][i]);
