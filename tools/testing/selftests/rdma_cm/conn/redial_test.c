@@ -5,6 +5,9 @@
  *
  * lab: ours
  */
+#include <linux/if_ether.h>
+#include <netpacket/packet.h>
+
 #include "../lib/crossover.h"
 #include "recovery.h"
 
@@ -127,17 +130,25 @@ TEST_F(wire, follows_ipv6)
 /* Both NICs of a host can answer a broadcast, so a next hop that is well must get none. */
 TEST_F(wire, slow_server_draws_no_broadcast)
 {
+	int arp = socket(AF_PACKET, SOCK_DGRAM | SOCK_NONBLOCK, htons(ETH_P_ARP));
+	unsigned int broadcasts = 0, others = 0;
+	struct sockaddr_ll from;
+	socklen_t len = sizeof(from);
+
+	ASSERT_LE(0, arp);
 	topo_ip("neighbour replace " FAR_IP4 " dev near lladdr 02:00:00:00:08:02 nud reachable");
-	ASSERT_EQ(0, run("exec nft 'table arp doubt { chain c { %s; %s; %s; }; }'",
-			 "type filter hook input priority 0", "meta pkttype broadcast counter",
-			 "arp operation reply counter"));
 	ASSERT_EQ(0, conn_start(&self->conn, addr_ip(NEAR_IP4, 0), self->dst));
 	ASSERT_EQ(0, conn_take(&self->conn, self->listener));
 	sleep(3);
 	EXPECT_EQ(0, conn_accept(&self->conn));
-	EXPECT_EQ(0, run("nft list table arp doubt | grep -q 'broadcast counter packets 0 '"));
-	EXPECT_EQ(0, run("nft list table arp doubt | grep -q 'reply counter packets [1-9]'"));
-	EXPECT_EQ(0, run("exec nft delete table arp doubt"));
+	while (recvfrom(arp, NULL, 0, 0, (struct sockaddr *)&from, &len) >= 0) {
+		if (from.sll_pkttype == PACKET_BROADCAST)
+			broadcasts++;
+		else
+			others++;
+	}
+	EXPECT_EQ(0, broadcasts);
+	EXPECT_LT(0, others);
 }
 
 /* The far host has no listener, so its refusal shows that the request got there. */

@@ -16,16 +16,24 @@ static long engine_counter(const char *name)
 	return counter(&port, text("cm_engine/%s", name));
 }
 
-/* Sends FLOOD new requests from as many peers. Returns how many reach the listener. */
+/*
+ * Sends FLOOD new requests from as many peers. Returns how many reach the listener, and puts
+ * those first in @all. They need not be the first sent, as two peers can hash to one share.
+ */
 static unsigned int flood(const struct dialog *listener, const char *msg, struct dialog **all)
 {
 	unsigned int delivered = 0;
 
 	for (int i = 0; i < FLOOD; i++) {
-		all[i] = dialog_new();
-		all[i]->service_id = listener->service_id;
-		send_msg(all[i], "%s", msg);
-		delivered += take_all(all[i], text("%s_RECEIVED", msg));
+		struct dialog *d = dialog_new();
+
+		all[i] = d;
+		d->service_id = listener->service_id;
+		send_msg(d, "%s", msg);
+		if (take_all(d, text("%s_RECEIVED", msg))) {
+			all[i] = all[delivered];
+			all[delivered++] = d;
+		}
 	}
 	return delivered;
 }

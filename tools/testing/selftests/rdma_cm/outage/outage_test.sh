@@ -10,7 +10,7 @@
 # Only the rows in QUICK run, unless LONG=1 is set or CASE chooses some. TRACE=1 shows
 # what an operator would read.
 #
-# lab: peer=ours ours engine timeout=600 sample=disconnect
+# lab: peer=ours ours engine timeout=600 sample=disconnect full
 # shellcheck source=tools/testing/selftests/rdma_cm/lib/ktap.sh
 . "$SELFTESTS/lib/ktap.sh"
 # shellcheck source=tools/testing/selftests/rdma_cm/outage/steps.sh

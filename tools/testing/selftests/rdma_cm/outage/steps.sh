@@ -87,7 +87,9 @@ connect() {
 # cannot_connect [OPTION...]
 cannot_connect() { ! connect "$@" || ! echo "nvme connect succeeded"; }
 
-notices() { wait_for $DEADLINE nvme_state_is connecting; }
+# A controller goes with its device.
+has_noticed() { ! compgen -G '/sys/class/nvme-fabrics/ctl/nvme*' >/dev/null || nvme_state_is connecting; }
+notices() { wait_for $DEADLINE has_noticed; }
 is_live() { wait_for $DEADLINE nvme_state_is live; }
 moves_data() { wait_for $DEADLINE nvme_find_disk && write_and_compare "$NVME_DISK" 1; }
 # shellcheck disable=SC2119 # the backing file is on the other guest

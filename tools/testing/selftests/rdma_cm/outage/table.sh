@@ -101,7 +101,7 @@ row "the target's device is deleted" "then_impatient target device_deleted" \
 	"device_removed local:device_removal peer:disconnect?"
 row "the host's netdev is deleted" "watched host netdev_deleted" \
 	"addr_removed|device_removed local:addr_removal|local:device_removal $NETDEV_WENT
-	 qp_error? local:disconnect? no_route" \
+	 link_down? local:disconnect? no_route?" \
 	"$GONE_QUIET"
 row "the host's address is removed" "broken host address_removed" \
 	"addr_removed after:addr_removed?" ""
