@@ -160,11 +160,12 @@ void filter_check_names(const struct filter *filter, enum name_source source)
 static bool has_address(const struct record *rec, int type, const struct prefix *want)
 {
 	unsigned int bytes = want->len / 8, bits = want->len % 8;
+	bool ipv4 = want->family == AF_INET;
 	struct endpoint ep;
 
 	if (!record_endpoint(rec, type, &ep))
 		return false;
-	if ((ep.family == AF_INET) ^ (want->family == AF_INET))
+	if (ipv4 ? ep.family != AF_INET : ep.family == AF_INET)
 		return false;
 	if (memcmp(&ep.addr, &want->addr, bytes))
 		return false;

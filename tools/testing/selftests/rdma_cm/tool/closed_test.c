@@ -64,7 +64,8 @@ static void connect_at(CASE_ARGS, const char *host)
 {
 	union addr src = variant->type ? NO_ADDR : addr_ib(IBSIM_GID(0, 1), RDMA_PS_TCP, 0);
 
-	ASSERT_EQ(0, conn_open(&self->conn, self->listener, src, start_server(_metadata, self, variant, host)));
+	ASSERT_EQ(0, conn_open(&self->conn, self->listener, src,
+			       start_server(_metadata, self, variant, host)));
 }
 
 static void connect_on_brief_device(CASE_ARGS)
