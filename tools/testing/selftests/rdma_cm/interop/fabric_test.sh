@@ -7,6 +7,8 @@
 . "$SELFTESTS/lib/programs.sh"
 
 command -v lab-fabric >/dev/null || ktap_skip_all "needs the lab's two guests"
+[[ $(peer uname -r) == "$(uname -r)" ]] ||
+	ktap_skip_all "the peer runs another kernel, which cannot load this simulator"
 
 brings_up() {
 	local here there mirrored
