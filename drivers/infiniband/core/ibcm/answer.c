@@ -3,7 +3,6 @@
 #include "../cma/compat/kernel.h"
 #include "answer.h"
 #include "run.h"
-#include "trace.h"
 #include "window.h"
 
 /* In every message, private data is the last field. Returns false if it does not fit. */

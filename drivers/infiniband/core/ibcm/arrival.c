@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A received packet: who sent it, and how an answer gets back without a connection. */
-#include <linux/if_vlan.h>
 #include <net/inet_ecn.h>
 #include <rdma/ib_cache.h>
 #include <rdma/opa_addr.h>

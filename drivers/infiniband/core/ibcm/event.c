@@ -4,21 +4,6 @@
 
 #include "event.h"
 
-/* The type of QP that the receiver of @req needs, or 0. */
-enum ib_qp_type icm_req_qp_type(const struct cm_req_msg *req)
-{
-	switch (IBA_GET(CM_REQ_TRANSPORT_SERVICE_TYPE, req)) {
-	case ICM_TRANSPORT_RC:
-		return IB_QPT_RC;
-	case ICM_TRANSPORT_UC:
-		return IB_QPT_UC;
-	case ICM_TRANSPORT_EXTENDED:
-		if (IBA_GET(CM_REQ_EXTENDED_TRANSPORT_TYPE, req) == ICM_EXTENDED_XRC)
-			return IB_QPT_XRC_TGT;
-	}
-	return 0;
-}
-
 static u16 icm_packet_pkey(const struct icm_id *id, const struct ib_mad_recv_wc *wc)
 {
 	u16 pkey;

@@ -11,6 +11,5 @@ struct icm_report {
 };
 
 void icm_report(struct icm_id *id, const struct icm_event *queued, struct icm_report *report);
-enum ib_qp_type icm_req_qp_type(const struct cm_req_msg *req);
 
 #endif /* ICM_EVENT_H */

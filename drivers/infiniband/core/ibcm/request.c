@@ -4,7 +4,6 @@
 
 #include "../cma/compat/kernel.h"
 #include "create.h"
-#include "event.h"
 #include "keys.h"
 #include "listener.h"
 #include "proto/match.h"
@@ -53,6 +52,19 @@ static void icm_request_refuse(const struct icm_arrival *in, const struct rdma_a
 	icm_arrival_answer(in, reply, &answer);
 }
 
+/* The type of QP that the receiver of a REQ needs, or 0. */
+static enum ib_qp_type icm_req_qp_type(const struct icm_arrival *in)
+{
+	switch (IBA_GET(CM_REQ_TRANSPORT_SERVICE_TYPE, &in->mad->req)) {
+	case ICM_TRANSPORT_RC:
+		return IB_QPT_RC;
+	case ICM_TRANSPORT_UC:
+		return IB_QPT_UC;
+	default:
+		return in->msg.xrc ? IB_QPT_XRC_TGT : 0;
+	}
+}
+
 /* These two return 0, a reason to refuse the request, or -ENOMEM. */
 static int icm_request_read_req(struct icm_id *id, const struct icm_arrival *in,
 				const struct rdma_ah_attr *reply)
@@ -70,7 +82,7 @@ static int icm_request_read_req(struct icm_id *id, const struct icm_arrival *in,
 		id->alternate = alternate;
 	}
 	id->qp = (struct icm_qp_terms){
-		.type = icm_req_qp_type(req),
+		.type = icm_req_qp_type(in),
 		.sq_psn = IBA_GET(CM_REQ_STARTING_PSN, req),
 		.responder_resources = IBA_GET(CM_REQ_INITIATOR_DEPTH, req),
 		.initiator_depth = IBA_GET(CM_REQ_RESPONDER_RESOURCES, req),

@@ -49,7 +49,7 @@ bool icm_lane_has_turn(const struct icm_lane *lane)
 }
 
 /* How long an answer may take before it is overdue. */
-u32 icm_lane_wait_ms(const struct icm_lane *lane)
+static u32 icm_lane_wait_ms(const struct icm_lane *lane)
 {
 	u32 ms = ICM_WAIT_UNKNOWN_MS;
 

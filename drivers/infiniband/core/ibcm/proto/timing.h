@@ -61,7 +61,6 @@ u32 icm_time_ms(u8 time);
 u8 icm_ack_timeout(u8 ack_delay, u8 packet_life);
 
 bool icm_lane_has_turn(const struct icm_lane *lane);
-u32 icm_lane_wait_ms(const struct icm_lane *lane);
 
 /* @lanes are the peer's ICM_LANES lanes. The first two return whether to send now. */
 bool icm_retry_start(struct icm_retry *retry, struct icm_lane *lanes, ktime_t now);
