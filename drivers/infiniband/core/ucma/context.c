@@ -16,7 +16,7 @@ static DEFINE_XARRAY_ALLOC(ucma_handles);
 static struct kmem_cache *ucma_context_cache;
 
 /* The file of a context that is not in one yet. */
-struct ucma_file ucma_no_file = { .lock = __SPIN_LOCK_UNLOCKED(ucma_no_file.lock) };
+static struct ucma_file ucma_no_file = { .lock = __SPIN_LOCK_UNLOCKED(ucma_no_file.lock) };
 
 static void ucma_context_close(struct work_struct *work);
 
@@ -148,15 +148,15 @@ void ucma_context_made_room(struct ucma_context *ctx)
 	ucma_context_release(ctx);
 }
 
-static bool ucma_is_locked_out(struct ucma_context *ctx)
+static bool ucma_file_was_refused(struct ucma_context *ctx)
 {
 	struct ucma_file *file;
 	bool refused;
 
-	/* A request that is not fetched yet moves with its listener. */
+	/* An unfetched request can migrate with its listener, and its old file be freed. */
 	rcu_read_lock();
 	file = READ_ONCE(ctx->file);
-	refused = file && READ_ONCE(file->refused);
+	refused = READ_ONCE(file->refused);
 	rcu_read_unlock();
 	return refused;
 }
@@ -165,11 +165,12 @@ static bool ucma_is_locked_out(struct ucma_context *ctx)
 static void ucma_context_drop_id(struct ucma_context *ctx)
 {
 	mutex_lock(&ctx->lock);
-	if (ctx->cm_id && ucma_is_locked_out(ctx))
-		cma_user_excuse(ctx->cm_id, RDMA_CM_R_CREDENTIALS_CHANGED, -EACCES);
-	if (ctx->cm_id)
+	if (ctx->cm_id) {
+		if (ucma_file_was_refused(ctx))
+			cma_user_excuse(ctx->cm_id, RDMA_CM_R_CREDENTIALS_CHANGED, -EACCES);
 		rdma_destroy_id(ctx->cm_id);
-	ctx->cm_id = NULL;
+		ctx->cm_id = NULL;
+	}
 	mutex_unlock(&ctx->lock);
 }
 

@@ -30,7 +30,7 @@ struct ucma_file {
 	struct list_head contexts;
 	wait_queue_head_t wait;
 	struct cma_account *account;
-	bool refused;			/* the last write was, for its credentials */
+	bool refused;			/* the last write had the wrong credentials */
 	struct rcu_head rcu;
 };
 
@@ -178,7 +178,6 @@ int ucma_limits_init(void);
 void ucma_limits_exit(void);
 
 /* context.c */
-extern struct ucma_file ucma_no_file;
 struct ucma_context *ucma_context_alloc(bool for_request);
 int ucma_context_enter(struct ucma_context *ctx, struct ucma_file *file);
 struct ucma_context *ucma_context_lock(struct ucma_file *file, u32 handle);
