@@ -155,7 +155,7 @@ void icm_arrival_drop(const struct icm_arrival *in, enum icm_stat why)
 void icm_arrival_report(const struct icm_arrival *in, enum ib_cm_refusal_cause cause,
 			enum ib_cm_rej_reason reason)
 {
-	u32 *reported = &in->port->reported[in->msg.digest % ICM_REPORTED];
+	u32 *reported = &in->port->reported[in->msg.digest % ICM_DIGESTS];
 	union icm_mad *mad = (union icm_mad *)in->mad;
 	struct ib_cm_refusal refusal = {
 		.cause = cause,

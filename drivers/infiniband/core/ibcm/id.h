@@ -73,7 +73,7 @@ struct icm_id {
 	atomic_t *share;		/* that the request is charged to; see quota.c */
 	struct icm_port *request_port;
 	bool is_offered;		/* the request's callback has not returned yet */
-	bool is_kept;			/* it has, and the request is not answered */
+	bool is_kept;			/* the callback has left the request unanswered */
 
 	u8 shelf;			/* see closed.c; ICM_SHELVES if on none */
 	u8 queue;			/* the lane in which it is queued; ICM_LANES if in none */

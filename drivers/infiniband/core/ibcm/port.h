@@ -10,7 +10,7 @@
 #include "proto/wire.h"
 
 #define ICM_SHARES	256
-#define ICM_REPORTED	64
+#define ICM_DIGESTS	64
 
 /* Counted for each type of message. */
 enum icm_traffic { ICM_TX_MSGS, ICM_TX_RETRIES, ICM_RX_MSGS, ICM_RX_DUPLICATES, ICM_TRAFFICS };
@@ -36,7 +36,7 @@ struct icm_port {
 	u32 num;
 	u32 hi_tid;
 	bool is_roce;
-	bool sends_fail;		/* the last one to complete did */
+	bool sends_fail;		/* the last send completed with an error */
 
 	spinlock_t lock;		/* protects the lists, and their lengths */
 	struct list_head handles;	/* oldest first */
@@ -49,9 +49,10 @@ struct icm_port {
 	atomic_t spares;		/* send buffers that its handles keep */
 	atomic_t requests;		/* see quota.c */
 	atomic_t shares[ICM_SHARES];
-	/* Digests of the requests that were refused of late, and as stale; under the rx_lock. */
-	u32 reported[ICM_REPORTED];
-	u32 stale[ICM_REPORTED];
+
+	/* Digests of recent requests, by which their repeats are known; under the rx_lock. */
+	u32 reported[ICM_DIGESTS];	/* the observer was told of their refusal */
+	u32 stale[ICM_DIGESTS];		/* they were rejected as stale */
 
 	struct delayed_work reaper;	/* of idle handles */
 	struct work_struct changed;	/* after an event of the port */

@@ -157,7 +157,7 @@ void icm_request(struct icm_arrival *in, const struct rdma_ah_attr *reply)
 {
 	const struct icm_msg *msg = &in->msg;
 	struct icm_port *port = in->port;
-	u32 *stale = &port->stale[msg->digest % ICM_REPORTED];
+	u32 *stale = &port->stale[msg->digest % ICM_DIGESTS];
 	struct icm_id *listener;
 	int ret = -ENOMEM;
 	atomic_t *share;

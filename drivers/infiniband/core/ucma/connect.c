@@ -38,7 +38,7 @@ static struct rdma_conn_param ucma_param(struct rdma_cm_id *cm_id,
 	};
 }
 
-/* The ECE field came later, and counts only if the command is long enough to have it. */
+/* Old libraries send no ECE field, so it counts only if the command is long enough. */
 static int ucma_check_ece(struct ucma_call *call, struct rdma_ucm_ece *ece)
 {
 	size_t start = (u8 *)ece - (u8 *)&call->in;

@@ -32,7 +32,7 @@ struct ucma_command {
 #define UCMA_PREPARED(number, name, out, what) \
 	UCMA_COMMAND(number, name, out, what, .prepare = ucma_prepare_##name)
 
-/* Old libraries know replies without their last fields. GET_OPTION was never made. */
+/* Old libraries know replies without their last fields. GET_OPTION is not implemented. */
 static const struct ucma_command ucma_commands[] = {
 	UCMA_PLAIN(CREATE_ID, create_id, create_id, sizeof(u32)),
 	UCMA_PLAIN(DESTROY_ID, destroy_id, destroy_id, sizeof(u32)),

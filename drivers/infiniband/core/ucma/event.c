@@ -209,7 +209,7 @@ void ucma_events_discard(struct ucma_context *ctx, struct ucma_group *group)
 	}
 }
 
-/* Under the locks of both files. Requests take their unborn children along. */
+/* Under the locks of both files. The child of an unfetched request moves with it. */
 void ucma_events_move(struct ucma_context *ctx, struct ucma_file *to)
 {
 	struct ucma_event *event;

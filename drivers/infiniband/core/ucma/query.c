@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reading an id's addresses and paths. Only events change those, so queries keep them out. */
+/* Reading an id's addresses and paths. Under the handler lock, no event can change them. */
 #include <rdma/ib.h>
 #include <rdma/ib_marshall.h>
 

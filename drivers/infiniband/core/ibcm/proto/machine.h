@@ -46,7 +46,7 @@ struct icm_machine {
 	u64 service_id;
 	__be64 tid;		/* of the request or DREQ that is being answered */
 	struct icm_patience patience;
-	ktime_t repeats_until;	/* the peer may repeat its request until then; 0 once it has not */
+	ktime_t repeats_until;	/* the peer may ask again until then; 0 after an RTU or DREQ */
 	ktime_t rest_until;	/* the end of a state that awaits no answer */
 	struct icm_retry retry;
 	union icm_mad last;	/* what we last wrote, for repeats */

@@ -100,7 +100,7 @@ enum icm_fact {
 	ICM_IF_UNCONFIRMED	= BIT(7),	/* the peer has not shown that it has our REP */
 	ICM_IF_XRC_TARGET	= BIT(8),
 	ICM_IF_FIRST_PATH	= BIT(9),	/* there has been no LAP and no migration */
-	ICM_IF_NO_LAP		= BIT(10),	/* none is pending */
+	ICM_IF_NO_LAP		= BIT(10),	/* no LAP is pending */
 	ICM_IF_LAP_RCVD		= BIT(11),
 	ICM_IF_LAP_MRA		= BIT(12),
 };

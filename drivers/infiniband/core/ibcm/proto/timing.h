@@ -20,7 +20,7 @@ struct icm_lane {
 	u32 queued;
 	u32 sent;		/* numbers the messages */
 	u32 answered;		/* the highest number that has been answered */
-	ktime_t answered_at;	/* when any last was */
+	ktime_t answered_at;	/* the time of the latest answer */
 	u8 backoff;		/* doublings since the last measured answer */
 };
 

@@ -37,7 +37,7 @@ enum icm_subject { ICM_ABOUT_REQ, ICM_ABOUT_REP, ICM_ABOUT_OTHER };
 union icm_mad {
 	struct {
 		struct ib_mad_hdr hdr;
-		/* All but SIDR messages and REQs go on with these two. */
+		/* REQs and SIDR messages have only the first of these. */
 		__be32 sender_id;
 		__be32 receiver_id;
 	};
