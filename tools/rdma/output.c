@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Text and JSON. Names are chosen by other users, so none is printed raw. */
+#include <arpa/inet.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,6 +46,15 @@ const char *escape(const char *raw)
 			len += sprintf(buf + len, "\\x%02x", c);
 	}
 	return format("%.*s", (int)len, buf);
+}
+
+/* A GID is written as an IPv6 address. */
+const char *format_address(int family, const void *addr)
+{
+	char text[INET6_ADDRSTRLEN];
+
+	inet_ntop(family == AF_INET ? AF_INET : AF_INET6, addr, text, sizeof(text));
+	return format("%s", text);
 }
 
 /* @layout is for strftime(), with one '#' where the microseconds go. */

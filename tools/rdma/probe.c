@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rdmacm probe: makes the calls of a client, through librdmacm, and reports on each. */
-#include <arpa/inet.h>
 #include <errno.h>
 #include <netdb.h>
 #include <poll.h>
@@ -37,7 +36,7 @@ static struct addrinfo *find_host(const char *host, const char *port, int family
 	int ret = getaddrinfo(host, port, &hints, &found);
 
 	if (ret)
-		errx(EXIT_USAGE, "cannot use \"%s\": %s", escape(host), gai_strerror(ret));
+		usage_error("cannot use \"%s\": %s", escape(host), gai_strerror(ret));
 	return found;
 }
 
@@ -65,7 +64,7 @@ static void parse_arguments(struct probe *probe, char **args)
 	char *port;
 
 	if (!*args)
-		errx(EXIT_USAGE, "probe needs HOST or HOST:PORT");
+		usage_error("probe needs HOST or HOST:PORT");
 	host = split_target(*args++, &port);
 	probe->has_port = port && parse_number("the port", port, 1, UINT16_MAX);
 
@@ -77,11 +76,11 @@ static void parse_arguments(struct probe *probe, char **args)
 							 RDMA_EXT_WAIT_MAX_MS);
 		} else if (!strcmp(*args, "dev")) {
 			if (!*keyword_value(args) || strlen(args[1]) >= sizeof(probe->device.name))
-				errx(EXIT_USAGE, "\"%s\" cannot name a device", escape(args[1]));
+				usage_error("\"%s\" cannot name a device", escape(args[1]));
 			memcpy(probe->device.name, args[1], strlen(args[1]) + 1);
 		} else {
-			errx(EXIT_USAGE, "unknown keyword \"%s\"; use one of: src dev timeout",
-			     escape(*args));
+			usage_error("unknown keyword \"%s\"; use one of: src dev timeout",
+				    escape(*args));
 		}
 	}
 	if (src)
@@ -200,28 +199,21 @@ static void find_failure(const struct record *rec, void *data)
 		probe->failure = describe(probe->gave_up ? RDMA_CM_R_PEER_TIMEOUT : reason, rec);
 }
 
-static void add_address(struct json_object *obj, const char *key, int family, const void *addr)
-{
-	char text[INET6_ADDRSTRLEN];
-
-	json_add_string(obj, key, inet_ntop(family, addr, text, sizeof(text)));
-}
-
 /* iWARP has no path; librdmacm leaves its GIDs empty there. */
 static void add_facts(struct json_object *obj, struct rdma_cm_id *id)
 {
 	struct rdma_addr *addr = &id->route.addr;
 	int family = addr->src_addr.sa_family;
+	void *src = family == AF_INET ? (void *)&addr->src_sin.sin_addr : &addr->src_sin6.sin6_addr;
 
 	json_add_string(obj, "device", ibv_get_device_name(id->verbs->device));
 	json_add_number(obj, "device_port", id->port_num);
-	add_address(obj, "src", family, family == AF_INET ? (void *)&addr->src_sin.sin_addr :
-							    &addr->src_sin6.sin6_addr);
+	json_add_string(obj, "src", format_address(family, src));
 	if (id->verbs->device->transport_type != IBV_TRANSPORT_IB)
 		return;
-	add_address(obj, "sgid", AF_INET6, &addr->addr.ibaddr.sgid);
+	json_add_string(obj, "sgid", format_address(AF_INET6, &addr->addr.ibaddr.sgid));
 	if (id->route.num_paths) {
-		add_address(obj, "dgid", AF_INET6, &id->route.path_rec->dgid);
+		json_add_string(obj, "dgid", format_address(AF_INET6, &id->route.path_rec->dgid));
 		json_add_number(obj, "mtu", 128 << id->route.path_rec->mtu);
 	}
 }

@@ -67,7 +67,7 @@ static const struct command *find_command(const char *word)
 	for (const struct command *cmd = commands; *word && cmd->name; cmd++)
 		if (!strncmp(cmd->name, word, strlen(word)))
 			return cmd;
-	errx(EXIT_USAGE, "unknown command \"%s\"; try \"rdmacm help\"", escape(word));
+	usage_error("unknown command \"%s\"; try \"rdmacm help\"", escape(word));
 }
 
 static int run(int argc, char **argv)
@@ -109,7 +109,7 @@ static int run(int argc, char **argv)
 			printf("rdmacm (rdma-cm-ng), netlink version %d\n", RDMA_CM_GENL_VERSION);
 			return EXIT_SUCCESS;
 		default:
-			errx(EXIT_USAGE, "try \"rdmacm help\"");
+			usage_error("try \"rdmacm help\"");
 		}
 	}
 

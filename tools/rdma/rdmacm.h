@@ -182,6 +182,7 @@ struct json_object *stats_fetch(bool by_device);
 /* output.c */
 [[gnu::format(printf, 1, 2)]] const char *format(const char *fmt, ...);
 const char *escape(const char *raw);
+const char *format_address(int family, const void *addr);
 const char *format_time(uint64_t ns, const char *layout);
 const char *format_duration(uint64_t ms);
 const char *format_latency(uint64_t us);

@@ -142,14 +142,6 @@ bool record_endpoint(const struct record *rec, int type, struct endpoint *ep)
 	return false;
 }
 
-static const char *bare_address(const struct endpoint *ep)
-{
-	char text[INET6_ADDRSTRLEN];
-
-	inet_ntop(ep->family == AF_INET ? AF_INET : AF_INET6, &ep->addr, text, sizeof(text));
-	return format("%s", text);
-}
-
 /* Neighbouring ids mostly share a scope, and each look-up costs a socket. */
 static const char *scope_name(uint32_t scope)
 {
@@ -164,9 +156,9 @@ static const char *scope_name(uint32_t scope)
 
 static const char *scoped_address(const struct endpoint *ep)
 {
-	if (!ep->scope)
-		return bare_address(ep);
-	return format("%s%%%s", bare_address(ep), escape(scope_name(ep->scope)));
+	const char *addr = format_address(ep->family, &ep->addr);
+
+	return ep->scope ? format("%s%%%s", addr, escape(scope_name(ep->scope))) : addr;
 }
 
 static const char *endpoint_text(const struct endpoint *ep)
@@ -185,7 +177,7 @@ const char *record_host(const struct record *rec, int type)
 
 	if (!record_endpoint(rec, type, &ep) || IN6_IS_ADDR_UNSPECIFIED(&ep.addr))
 		return NULL;
-	return bare_address(&ep);
+	return format_address(ep.family, &ep.addr);
 }
 
 /* The address with its scope, as "ping" takes it. */
@@ -262,7 +254,7 @@ static void add_endpoint(struct json_object *obj, const struct record *rec, int 
 	member = json_object_new_object();
 	json_add_string(member, "family",
 			ep.family == AF_INET ? "inet" : ep.family == AF_INET6 ? "inet6" : "ib");
-	json_add_string(member, "addr", bare_address(&ep));
+	json_add_string(member, "addr", format_address(ep.family, &ep.addr));
 	json_add_number(member, "port", ep.port);
 	if (ep.scope)
 		json_add_string(member, "scope", scope_name(ep.scope));

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rdmacm rule show: each rule as the line that adds it. */
-#include <arpa/inet.h>
 #include <stdlib.h>
 
 #include "rule.h"
@@ -23,10 +22,8 @@ static uintmax_t number(const struct nlattr *attr)
 static const char *address(const struct nlattr *attr)
 {
 	bool ipv4 = mnl_attr_get_payload_len(attr) == sizeof(struct in_addr);
-	char text[INET6_ADDRSTRLEN];
 
-	inet_ntop(ipv4 ? AF_INET : AF_INET6, mnl_attr_get_payload(attr), text, sizeof(text));
-	return format("%s", text);
+	return format_address(ipv4 ? AF_INET : AF_INET6, mnl_attr_get_payload(attr));
 }
 
 /* @attr points at the word's own place among the rule's attributes. */

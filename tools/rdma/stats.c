@@ -147,7 +147,7 @@ int cmd_stats(char **args)
 	struct json_object_iter it;
 
 	if (*args)
-		errx(EXIT_USAGE, "stats takes no arguments");
+		usage_error("stats takes no arguments");
 	family_require();
 
 	stats = stats_fetch(false);

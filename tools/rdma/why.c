@@ -137,7 +137,7 @@ int cmd_explain(char **args)
 	const struct record no_facts = {};
 
 	if (args[0] && args[1])
-		errx(EXIT_USAGE, "explain takes one reason");
+		usage_error("explain takes one reason");
 	if (args[0]) {
 		first = reason_parse(args[0]);
 		end = first + 1;
