@@ -97,7 +97,7 @@ enum watch_result watch_wait(record_handler *handler, void *data);
 /* device.c */
 bool device_exists(const char *name);
 
-/* record.c */
+/* endpoint.c */
 struct endpoint {
 	int family;
 	struct in6_addr addr;	/* IPv4 in the first four bytes; or a GID */
@@ -105,15 +105,19 @@ struct endpoint {
 	uint32_t scope;
 };
 
+bool record_endpoint(const struct record *rec, int type, struct endpoint *ep);
+const char *record_host(const struct record *rec, int type);
+const char *record_scoped_host(const struct record *rec, int type);
+const char *endpoint_text(const struct endpoint *ep);
+struct json_object *endpoint_json(const struct endpoint *ep);
+
+/* record.c */
 void record_parse(struct record *rec, const void *payload, size_t len);
 void record_parse_nest(struct record *rec, const struct nlattr *nest);
 void record_parse_message(struct record *rec, const struct nlmsghdr *nlh);
 uint64_t record_number(const struct record *rec, int type);
-bool record_endpoint(const struct record *rec, int type, struct endpoint *ep);
 const char *record_text(const struct record *rec, int type);
 const char *record_column(const struct record *rec, int type);
-const char *record_host(const struct record *rec, int type);
-const char *record_scoped_host(const struct record *rec, int type);
 const char *record_device(const struct record *rec);
 const char *record_owner(const struct record *rec);
 struct json_object *record_json(const struct record *rec);

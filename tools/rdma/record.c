@@ -1,10 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The attributes of ids, failures, endings, peers and state changes, as text and as JSON. */
-#include <arpa/inet.h>
-#include <endian.h>
-#include <net/if.h>
-#include <string.h>
-#include <infiniband/ib.h>
 #include <linux/genetlink.h>
 
 #include "rdmacm.h"
@@ -109,85 +104,6 @@ uint64_t record_number(const struct record *rec, int type)
 	return fields[type].type == MNL_TYPE_U64 ? mnl_attr_get_u64(attr) : mnl_attr_get_u32(attr);
 }
 
-bool record_endpoint(const struct record *rec, int type, struct endpoint *ep)
-{
-	union {
-		struct sockaddr_in in;
-		struct sockaddr_in6 in6;
-		struct sockaddr_ib ib;
-	} sa = {};
-	size_t len;
-
-	if (!rec->attr[type])
-		return false;
-	len = mnl_attr_get_payload_len(rec->attr[type]);
-	memcpy(&sa, mnl_attr_get_payload(rec->attr[type]), len < sizeof(sa) ? len : sizeof(sa));
-
-	*ep = (struct endpoint){ .family = sa.in.sin_family };
-	switch (ep->family) {
-	case AF_INET:
-		ep->addr.s6_addr32[0] = sa.in.sin_addr.s_addr;
-		ep->port = ntohs(sa.in.sin_port);
-		return true;
-	case AF_INET6:
-		ep->addr = sa.in6.sin6_addr;
-		ep->port = ntohs(sa.in6.sin6_port);
-		ep->scope = sa.in6.sin6_scope_id;
-		return true;
-	case AF_IB:
-		memcpy(&ep->addr, &sa.ib.sib_addr, sizeof(ep->addr));
-		ep->port = be64toh(sa.ib.sib_sid);
-		return true;
-	}
-	return false;
-}
-
-/* Neighbouring ids mostly share a scope, and each look-up costs a socket. */
-static const char *scope_name(uint32_t scope)
-{
-	static char name[IF_NAMESIZE];
-	static uint32_t named;
-
-	if (scope != named && !if_indextoname(scope, name))
-		snprintf(name, sizeof(name), "%u", scope);
-	named = scope;
-	return name;
-}
-
-static const char *scoped_address(const struct endpoint *ep)
-{
-	const char *addr = format_address(ep->family, &ep->addr);
-
-	return ep->scope ? format("%s%%%s", addr, escape(scope_name(ep->scope))) : addr;
-}
-
-static const char *endpoint_text(const struct endpoint *ep)
-{
-	const char *addr = scoped_address(ep);
-
-	if (ep->family != AF_INET)
-		addr = format("%s[%s]", ep->family == AF_IB ? "gid" : "", addr);
-	return ep->port ? format("%s:%u", addr, ep->port) : format("%s:*", addr);
-}
-
-/* The address alone, as "ip" takes it; NULL for none or the wildcard. */
-const char *record_host(const struct record *rec, int type)
-{
-	struct endpoint ep;
-
-	if (!record_endpoint(rec, type, &ep) || IN6_IS_ADDR_UNSPECIFIED(&ep.addr))
-		return NULL;
-	return format_address(ep.family, &ep.addr);
-}
-
-/* The address with its scope, as "ping" takes it. */
-const char *record_scoped_host(const struct record *rec, int type)
-{
-	struct endpoint ep;
-
-	return record_endpoint(rec, type, &ep) ? scoped_address(&ep) : "-";
-}
-
 static const char *rules_text(const struct nlattr *attr)
 {
 	const uint32_t *prefs = mnl_attr_get_payload(attr);
@@ -244,23 +160,6 @@ const char *record_owner(const struct record *rec)
 	return "-";
 }
 
-static void add_endpoint(struct json_object *obj, const struct record *rec, int type)
-{
-	struct json_object *member;
-	struct endpoint ep;
-
-	if (!record_endpoint(rec, type, &ep))
-		return;
-	member = json_object_new_object();
-	json_add_string(member, "family",
-			ep.family == AF_INET ? "inet" : ep.family == AF_INET6 ? "inet6" : "ib");
-	json_add_string(member, "addr", format_address(ep.family, &ep.addr));
-	json_add_number(member, "port", ep.port);
-	if (ep.scope)
-		json_add_string(member, "scope", scope_name(ep.scope));
-	json_object_object_add(obj, fields[type].key, member);
-}
-
 static void add_rules(struct json_object *obj, const char *key, const struct nlattr *attr)
 {
 	struct json_object *list = json_object_new_array();
@@ -293,6 +192,7 @@ struct json_object *record_json(const struct record *rec)
 	for (int type = 0; type <= RDMA_CM_A_MAX; type++) {
 		const struct nlattr *attr = rec->attr[type];
 		const char *key = fields[type].key;
+		struct endpoint ep;
 		struct record nest;
 
 		if (!attr || !key)
@@ -301,8 +201,8 @@ struct json_object *record_json(const struct record *rec)
 		case MNL_TYPE_BINARY:
 			if (type == RDMA_CM_A_RULES)
 				add_rules(obj, key, attr);
-			else
-				add_endpoint(obj, rec, type);
+			else if (record_endpoint(rec, type, &ep))
+				json_object_object_add(obj, key, endpoint_json(&ep));
 			break;
 		case MNL_TYPE_NUL_STRING:
 			json_add_string(obj, key, mnl_attr_get_str(attr));
