@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* rdmacm probe: makes the calls of a client, through librdmacm, and reports on each. */
+/* rdmacm probe: makes the calls of a client, through librdmacm, one step at a time. */
 #include <errno.h>
 #include <netdb.h>
 #include <poll.h>
@@ -10,8 +10,7 @@
 #include <rdma/rdma_cma.h>
 #include <rdma/rdma_cm_ext.h>
 
-#include "probe_frames.h"
-#include "rdmacm.h"
+#include "probe.h"
 
 #define DEFAULT_TIMEOUT_MS	5000
 /* Lets the kernel's own timeout, which has a reason, come first. */
@@ -199,73 +198,6 @@ static void find_failure(const struct record *rec, void *data)
 		probe->failure = describe(probe->gave_up ? RDMA_CM_R_PEER_TIMEOUT : reason, rec);
 }
 
-/* iWARP has no path; librdmacm leaves its GIDs empty there. */
-static void add_facts(struct json_object *obj, struct rdma_cm_id *id)
-{
-	struct rdma_addr *addr = &id->route.addr;
-	int family = addr->src_addr.sa_family;
-	void *src = family == AF_INET ? (void *)&addr->src_sin.sin_addr : &addr->src_sin6.sin6_addr;
-
-	json_add_string(obj, "device", ibv_get_device_name(id->verbs->device));
-	json_add_number(obj, "device_port", id->port_num);
-	json_add_string(obj, "src", format_address(family, src));
-	if (id->verbs->device->transport_type != IBV_TRANSPORT_IB)
-		return;
-	json_add_string(obj, "sgid", format_address(AF_INET6, &addr->addr.ibaddr.sgid));
-	if (id->route.num_paths) {
-		json_add_string(obj, "dgid", format_address(AF_INET6, &id->route.path_rec->dgid));
-		json_add_number(obj, "mtu", 128 << id->route.path_rec->mtu);
-	}
-}
-
-static void print_heading(const char *step, const char *result, uint64_t us)
-{
-	printf("%-8s %-6s %10.3f ms  ", step, result, us / 1e3);
-}
-
-static void print_step(struct json_object *obj, struct probe *probe, uint64_t us)
-{
-	static const char *const facts[] = { "src", "sgid", "dgid", "mtu" };
-	const char *error = json_string(obj, "error");
-
-	print_heading(json_string(obj, "step"), error ? "FAILED" : "ok", us);
-	if (error) {
-		puts(error);
-		if (probe->failure) {
-			printf("    Reason: %s\n", json_string(probe->failure, "reason"));
-			print_explanation(probe->failure);
-		}
-		return;
-	}
-	printf("dev %s/%u", escape(ibv_get_device_name(probe->id->verbs->device)),
-	       probe->id->port_num);
-	for (size_t i = 0; i < ARRAY_SIZE(facts); i++)
-		if (json_string(obj, facts[i]))
-			printf(" %s %s", facts[i], json_string(obj, facts[i]));
-	putchar('\n');
-	fflush(stdout);
-}
-
-static void report_step(struct probe *probe, const char *name, uint64_t us, const char *error,
-			struct json_object *results)
-{
-	struct json_object *obj = json_object_new_object();
-
-	json_add_string(obj, "step", name);
-	json_object_object_add(obj, "ok", json_object_new_boolean(!error));
-	json_add_number(obj, "time_us", us);
-	if (error)
-		json_add_string(obj, "error", error);
-	else
-		add_facts(obj, probe->id);
-	if (probe->failure)
-		json_object_object_add(obj, "failure", probe->failure);
-
-	if (!json_output)
-		print_step(obj, probe, us);
-	json_object_array_add(results, obj);
-}
-
 static bool take_step(struct probe *probe, const struct step *step, struct json_object *results)
 {
 	char error[128] = "";
@@ -281,60 +213,17 @@ static bool take_step(struct probe *probe, const struct step *step, struct json_
 
 	if (*error && probe->has_reasons)
 		family_request(RDMA_CM_CMD_FAILURE_GET, find_failure, probe);
-	report_step(probe, step->name, us, *error ? error : NULL, results);
+	report_step(results, probe->id,
+		    &(struct outcome){ step->name, us, *error ? error : NULL, probe->failure });
 	return !*error;
 }
 
-static const struct reason lost_frames = {
-	"The connection has a path MTU of %u bytes, but the largest frame that the peer acknowledged had %u. Small messages will work, and larger ones will hang.",
-	"The MTU in \"ip link\" on both hosts, and of each switch, router and tunnel between them. Raise the smallest, or lower this host's.",
-};
-
-static struct json_object *describe_lost_frames(const struct frames *frames)
-{
-	struct json_object *obj = json_object_new_object();
-
-	json_add_string(obj, "reason", reason_name(RDMA_CM_R_MTU_MISMATCH));
-	json_add_string(obj, "text", format(lost_frames.text, frames->mtu, frames->largest));
-	json_add_string(obj, "check", lost_frames.check);
-	return obj;
-}
-
-/*
- * Scripts expect "connect" to be the last step of a good probe, so the result is a
- * member of that step. Only lost frames are also a step of their own, which failed.
- */
 static bool try_frames(struct probe *probe, struct json_object *results)
 {
-	struct json_object *obj = json_object_new_object();
-	uint64_t us = probe_now_us();
+	uint64_t start = probe_now_us();
 	struct frames frames = check_frames(probe->id, probe->timeout_ms);
-	bool lost = !frames.unchecked && frames.largest < frames.mtu;
 
-	us = probe_now_us() - us;
-	json_object_object_add(json_object_array_get_idx(results, ARRAY_SIZE(steps) - 1), "frames",
-			       obj);
-	json_add_string(obj, "result", frames.unchecked ? "unchecked" : lost ? "lost" : "ok");
-	if (frames.mtu)
-		json_add_number(obj, "mtu", frames.mtu);
-	if (frames.unchecked)
-		json_add_string(obj, "text", frames.unchecked);
-	else
-		json_add_number(obj, "largest", frames.largest);
-
-	if (lost) {
-		probe->failure = describe_lost_frames(&frames);
-		report_step(probe, "frames", us,
-			    format("frames of %u bytes do not reach the peer", frames.mtu),
-			    results);
-	} else if (!json_output) {
-		print_heading("frames", frames.unchecked ? "-" : "ok", us);
-		if (frames.unchecked)
-			printf("not checked: %s\n", frames.unchecked);
-		else
-			printf("frames of %u bytes reach the peer\n", frames.mtu);
-	}
-	return !lost;
+	return report_frames(results, &frames, probe_now_us() - start);
 }
 
 int cmd_probe(char **args)

@@ -13,8 +13,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "probe_frames.h"
-#include "rdmacm.h"
+#include "probe.h"
 
 #define LARGEST_MTU	4096
 #define SMALLEST_MTU	256
