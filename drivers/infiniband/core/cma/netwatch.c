@@ -13,7 +13,7 @@
 #include "base/netns.h"
 #include "base/proto.h"
 #include "diag/explain.h"
-#include "listen/table.h"
+#include "listen/retry.h"
 #include "netwatch.h"
 
 struct cma_change {
@@ -143,7 +143,7 @@ static int cma_on_netdev(struct notifier_block *nb, unsigned long event, void *i
 	if (event == NETDEV_UP)
 		cma_check_ports(change.ndev);
 	if (change.event || event == NETDEV_CHANGENAME || event == NETDEV_CHANGEUPPER)
-		cma_listeners_changed(dev_net(change.ndev));
+		cma_retry_now(dev_net(change.ndev));
 	return NOTIFY_DONE;
 }
 
@@ -154,7 +154,7 @@ static int cma_on_addr(unsigned long event, struct cma_change *change)
 								       RDMA_CM_N_NETDEV_REMOVED;
 	if (event == NETDEV_DOWN)
 		cma_tell_ids(change);
-	cma_listeners_changed(dev_net(change->ndev));
+	cma_retry_now(dev_net(change->ndev));
 	return NOTIFY_DONE;
 }
 

@@ -36,7 +36,10 @@ void cma_retry_watch(struct cma_listener *listener)
 	spin_unlock_bh(&cma_watchers_lock);
 }
 
-/* A listener is unlinked before its id lets go of it, so no reference here is the last. */
+/*
+ * After an address or a netdev of @net has changed. It does not sleep; not for hard irqs.
+ * A listener is unlinked before its id lets go of it, so no reference here is the last.
+ */
 void cma_retry_now(struct net *net)
 {
 	struct cma_listener *listener;

@@ -33,12 +33,6 @@ static void cma_listener_retry(struct work_struct *work)
 	cma_listener_put(listener);
 }
 
-/* After an address or a netdev of @net has changed. It does not sleep; not for hard irqs. */
-void cma_listeners_changed(struct net *net)
-{
-	cma_retry_now(net);
-}
-
 /* After a device has come, been renamed or begun to leave. */
 void cma_listeners_reconcile(void)
 {

@@ -7,7 +7,6 @@
 #include "listen/listener.h"
 
 void cma_listeners_reconcile(void);
-void cma_listeners_changed(struct net *net);
 struct cma_listener *cma_listener_create(struct cma_id *id, const struct cma_listener_ops *ops);
 int cma_listener_start(struct cma_listener *listener);
 void cma_listener_stop(struct cma_id *id);
