@@ -4,6 +4,7 @@
  * has the address and that the id may use. The links say who has what.
  */
 #include "addr/attach.h"
+#include "addr/ip.h"
 #include "addr/netdev.h"
 #include "addr/source.h"
 #include "base/id.h"
@@ -38,6 +39,20 @@ bool cma_port_has_ip(struct cma_port *port, struct net_device *ndev, const union
 
 	cma_drop_gid(&addr);
 	return found;
+}
+
+/*
+ * Why a source that was chosen earlier cannot send now: LINK_DOWN, ADDR_REMOVED or NONE.
+ * @ip is NULL if the source is no IP address of the netdev @ifindex.
+ */
+enum rdma_cm_reason cma_source_fault(const struct cma_port *port, struct net *net, int ifindex,
+				     const union cma_addr *ip)
+{
+	if (!port->link->is_up(port, net, ifindex))
+		return RDMA_CM_R_LINK_DOWN;
+	if (ip && !cma_ip_is_local(net, ifindex, ip))
+		return RDMA_CM_R_ADDR_REMOVED;
+	return RDMA_CM_R_NONE;
 }
 
 /* Whether the port carries the traffic of @ndev, as a VLAN's or a bond's does. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Looking at this host before a silence is blamed on the peer. */
 #include "addr/ip.h"
+#include "addr/source.h"
 #include "base/link.h"
 #include "conn/blame.h"
 #include "conn/conn.h"
@@ -48,13 +49,12 @@ static bool cma_netdev_is_gone(struct cma_id *id)
 	return gone;
 }
 
-static bool cma_source_is_gone(struct cma_id *id, const union cma_addr *src)
+/* Whether the connection has died with its address, although that is back by now. */
+static bool cma_source_was_lost(struct cma_id *id)
 {
 	const struct cma_link_ops *link = id->port->link;
 	const struct cma_conn *conn = id->conn;
 
-	if (!cma_ip_is_local(cma_id_net(id), cma_link_addr(id)->bound_dev_if, src))
-		return true;
 	/* A bond's failover renews the source too, but keepalive follows that. */
 	return (conn->addr_removed || !conn->facts.established) && link->lost_source &&
 	       link->lost_source(id);
@@ -77,30 +77,43 @@ static bool cma_has_route(struct cma_id *id, const union cma_addr *src)
 	return !err;
 }
 
+/* What is wrong with the id's netdev, link, address or route, if anything. May set @why's value. */
+static enum rdma_cm_reason cma_way_fault(struct cma_id *id, struct cma_why *why)
+{
+	enum rdma_cm_reason reason;
+	union cma_addr src;
+	bool by_ip;
+
+	if (cma_test(id, CMA_F_LOOPBACK))
+		return RDMA_CM_R_NONE;
+	by_ip = cma_id_local_ip(id, &src);
+	if (by_ip && cma_netdev_is_gone(id)) {
+		why->value = 1;
+		return RDMA_CM_R_ADDR_REMOVED;
+	}
+	reason = cma_source_fault(id->port, cma_id_net(id), cma_link_addr(id)->bound_dev_if,
+				  by_ip ? &src : NULL);
+	if (!by_ip || reason == RDMA_CM_R_LINK_DOWN)
+		return reason;
+	if (reason == RDMA_CM_R_ADDR_REMOVED || cma_source_was_lost(id)) {
+		why->value = cma_addr_loss(&id->conn->facts);
+		return RDMA_CM_R_ADDR_REMOVED;
+	}
+	if (id->port->link->needs_netdev && !cma_has_route(id, &src))
+		return RDMA_CM_R_NO_ROUTE;
+	return RDMA_CM_R_NONE;
+}
+
 /* Sets @why's reason if something on this host keeps the id's messages from leaving. */
 static bool cma_own_fault(struct cma_id *id, struct cma_why *why)
 {
+	enum rdma_cm_reason reason = cma_way_fault(id, why);
 	const struct cma_port *port = id->port;
-	enum rdma_cm_reason reason = RDMA_CM_R_NONE;
-	union cma_addr src;
-	bool by_ip = cma_id_local_ip(id, &src);
 
-	if (by_ip && cma_netdev_is_gone(id)) {
-		reason = RDMA_CM_R_ADDR_REMOVED;
-		why->value = 1;
-	} else if (!cma_test(id, CMA_F_LOOPBACK) &&
-		   !port->link->is_up(port, cma_id_net(id), cma_link_addr(id)->bound_dev_if)) {
-		reason = RDMA_CM_R_LINK_DOWN;
-	} else if (by_ip && cma_source_is_gone(id, &src)) {
-		reason = RDMA_CM_R_ADDR_REMOVED;
-		why->value = cma_addr_loss(&id->conn->facts);
-	} else if (by_ip && port->link->needs_netdev && !cma_has_route(id, &src)) {
-		reason = RDMA_CM_R_NO_ROUTE;
-	} else if (port->proto->port_fault && why->reason != RDMA_CM_R_PEER_SILENT &&
-		   why->reason != RDMA_CM_R_LINK_DOWN && why->reason != RDMA_CM_R_QP_ERROR) {
-		/* Those three are about other QPs than the port's own. */
+	/* These three are about other QPs than the port's own. */
+	if (!reason && port->proto->port_fault && why->reason != RDMA_CM_R_PEER_SILENT &&
+	    why->reason != RDMA_CM_R_LINK_DOWN && why->reason != RDMA_CM_R_QP_ERROR)
 		reason = port->proto->port_fault(port);
-	}
 	if (reason)
 		why->reason = reason;
 	return reason;

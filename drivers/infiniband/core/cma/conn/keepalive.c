@@ -8,9 +8,8 @@
 #include <linux/jhash.h>
 #include <net/netns/hash.h>
 
-#include "addr/ip.h"
+#include "addr/source.h"
 #include "base/id.h"
-#include "base/link.h"
 #include "base/owner.h"
 #include "base/port.h"
 #include "base/proto.h"
@@ -117,8 +116,7 @@ static bool cma_peer_is_reachable(const struct cma_peer *peer)
 	union cma_addr src;
 
 	cma_addr_to_ip(&peer->src, &src);
-	return peer->port->link->is_up(peer->port, peer->net, peer->ifindex) &&
-	       (!peer->by_ip || cma_ip_is_local(peer->net, peer->ifindex, &src));
+	return !cma_source_fault(peer->port, peer->net, peer->ifindex, peer->by_ip ? &src : NULL);
 }
 
 static void cma_keeper_probe(struct cma_keeper *keeper)
