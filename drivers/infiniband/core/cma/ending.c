@@ -54,7 +54,7 @@ static void cma_end_record(struct cma_id *id, struct cma_ending *ending, struct 
 
 	if (ktime_after(port_event_at, max(facts->established, READ_ONCE(facts->event_at))))
 		cma_facts_note(facts, READ_ONCE(id->port->event), port_event_at);
-	cma_conn_tally(id, NULL);
+	cma_conn_tally(id);
 	cma_record_ending(id, ending, why->reason ? why : NULL);
 }
 

@@ -42,7 +42,7 @@ static int cma_redial(struct cma_id *id)
 		return err;
 	}
 
-	cma_conn_tally(id, NULL);
+	cma_conn_tally(id);
 	conn->state = CMA_CONN_DIALING;
 	conn->followed = old->followed;
 	conn->addr_removed = old->addr_removed;

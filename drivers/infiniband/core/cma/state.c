@@ -105,7 +105,7 @@ void cma_apply(struct cma_id *id, enum cma_input input)
 void cma_conn_quiesce(struct cma_id *id)
 {
 	clear_bit(CMA_F_DIALING, &id->flags);
-	cma_conn_tally(id, NULL);
+	cma_conn_tally(id);
 	cma_dial_end(id->conn);
 	cma_neigh_unwatch(id);
 	cma_deadline_clear(&id->conn->deadline);
@@ -148,7 +148,7 @@ static void cma_conn_established(struct cma_id *id)
 	if (conn->addr_removed)
 		cma_post(id, CMA_W_ADDR_REMOVED);
 	cma_note_established(id);
-	cma_conn_tally(id, NULL);
+	cma_conn_tally(id);
 	if (conn->active) {
 		clear_bit(CMA_F_DIALING, &id->flags);
 		cma_count_latency(id, RDMA_CM_L_CONNECT);

@@ -14,8 +14,8 @@
 /* So has one that has asked again this often. Once, the two may just have crossed. */
 #define CMA_REPLY_LOST_ASKS	2
 
-/* Brings the count of repeats up to date. @unheard, if given, is as in the protocol's tally. */
-void cma_conn_tally(struct cma_id *id, u32 *unheard)
+/* Brings the count of repeats up to date. Returns how many of our accepts the peer has missed. */
+u32 cma_conn_tally(struct cma_id *id)
 {
 	struct cma_conn *conn = id->conn;
 	u32 repeats = conn->facts.repeats, missed = 0;
@@ -27,8 +27,7 @@ void cma_conn_tally(struct cma_id *id, u32 *unheard)
 		cma_note_repeats(id, repeats - conn->facts.repeats);
 		WRITE_ONCE(conn->facts.repeats, repeats);
 	}
-	if (unheard)
-		*unheard = missed;
+	return missed;
 }
 
 /* The VALUE of ADDR_REMOVED. */
@@ -121,13 +120,10 @@ static bool cma_own_fault(struct cma_id *id, struct cma_why *why)
 
 static bool cma_replies_are_lost(struct cma_id *id, const struct cma_why *why)
 {
-	u32 unheard;
-
 	if (id->conn->state != CMA_CONN_ACCEPTED)
 		return false;
-	cma_conn_tally(id, &unheard);
 	/* A peer withdraws with this code only while it waits for our accept. */
-	return unheard >= CMA_REPLY_LOST_ASKS ||
+	return cma_conn_tally(id) >= CMA_REPLY_LOST_ASKS ||
 	       (why->status == IB_CM_REJ_TIMEOUT && cma_step_ms(id) >= CMA_REPLY_LOST_MS);
 }
 

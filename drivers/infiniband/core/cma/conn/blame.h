@@ -6,7 +6,7 @@
 #include "base/id.h"
 #include "diag/why.h"
 
-void cma_conn_tally(struct cma_id *id, u32 *unheard);
+u32 cma_conn_tally(struct cma_id *id);
 u32 cma_addr_loss(const struct cma_facts *facts);
 void cma_blame(struct cma_id *id, struct cma_why *why);
 
