@@ -14,6 +14,13 @@
 /* So has one that has asked again this often. Once, the two may just have crossed. */
 #define CMA_REPLY_LOST_ASKS	2
 
+/* The values of RDMA_CM_R_ADDR_REMOVED, which <rdma/rdma_cm_netlink.h> fixes. */
+enum {
+	CMA_LOST_ADDR_ALONE	= 0,
+	CMA_LOST_WITH_NETDEV	= 1,
+	CMA_LOST_BY_NEW_MAC	= 2,
+};
+
 /* Brings the count of repeats up to date. Returns how many of our accepts the peer has missed. */
 u32 cma_conn_tally(struct cma_id *id)
 {
@@ -30,12 +37,14 @@ u32 cma_conn_tally(struct cma_id *id)
 	return missed;
 }
 
-/* The VALUE of ADDR_REMOVED. */
+/* How the connection has lost its address, as the value to record with that reason. */
 u32 cma_addr_loss(const struct cma_facts *facts)
 {
 	u8 event = READ_ONCE(facts->event);
 
-	return event == RDMA_CM_N_MAC_CHANGED ? 2 : event == RDMA_CM_N_NETDEV_REMOVED;
+	if (event == RDMA_CM_N_MAC_CHANGED)
+		return CMA_LOST_BY_NEW_MAC;
+	return event == RDMA_CM_N_NETDEV_REMOVED ? CMA_LOST_WITH_NETDEV : CMA_LOST_ADDR_ALONE;
 }
 
 static bool cma_netdev_is_gone(struct cma_id *id)
@@ -87,7 +96,7 @@ static enum rdma_cm_reason cma_way_fault(struct cma_id *id, struct cma_why *why)
 		return RDMA_CM_R_NONE;
 	by_ip = cma_id_local_ip(id, &src);
 	if (by_ip && cma_netdev_is_gone(id)) {
-		why->value = 1;
+		why->value = CMA_LOST_WITH_NETDEV;
 		return RDMA_CM_R_ADDR_REMOVED;
 	}
 	reason = cma_source_fault(id->port, cma_id_net(id), cma_link_addr(id)->bound_dev_if,
