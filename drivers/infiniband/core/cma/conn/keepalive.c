@@ -24,7 +24,7 @@
 
 struct cma_keeper {
 	struct cma_peer peer;
-	struct cma_peer_key key;
+	struct cma_probe_key key;
 	struct hlist_node node;
 	unsigned int users;		/* watches, running or not */
 	struct rb_root_cached running;	/* by time_ms */

@@ -24,7 +24,7 @@ void cma_peer_describe(struct cma_peer *peer, struct cma_id *id)
 }
 
 /* @key must be zeroed. */
-void cma_peer_make_key(struct cma_peer *peer, struct cma_peer_key *key)
+void cma_peer_make_key(struct cma_peer *peer, struct cma_probe_key *key)
 {
 	struct sa_path_rec *path = &peer->path;
 

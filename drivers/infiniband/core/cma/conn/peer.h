@@ -38,7 +38,7 @@ struct cma_peer {
  * All that decides whether a probe gets through. A user can choose a path, so one
  * that differs at all must not answer for the connections of others.
  */
-struct cma_peer_key {
+struct cma_probe_key {
 	const struct net *net;
 	const struct cma_port *port;
 	int ifindex;
@@ -50,6 +50,6 @@ struct cma_peer_key {
 };
 
 void cma_peer_describe(struct cma_peer *peer, struct cma_id *id);
-void cma_peer_make_key(struct cma_peer *peer, struct cma_peer_key *key);
+void cma_peer_make_key(struct cma_peer *peer, struct cma_probe_key *key);
 
 #endif /* CMA_CONN_PEER_H */
