@@ -71,6 +71,7 @@ static bool cma_source_was_lost(struct cma_id *id)
 static bool cma_has_route(struct cma_id *id, const union cma_addr *src)
 {
 	struct cma_ip_route route = { .src = *src, .link.net = cma_id_net(id) };
+	bool routed;
 	int err;
 
 	cma_addr_to_ip(cma_dst(id), &route.dst);
@@ -80,9 +81,9 @@ static bool cma_has_route(struct cma_id *id, const union cma_addr *src)
 		return !err || err == -EREMOTE;
 	/* With no route at all, IPv4 takes the peer to be on the link that we name. */
 	rcu_read_lock();
-	err = cma_ip_out_netdev(route.link.net, src, &route.dst, route.oif) ? 0 : -ENETUNREACH;
+	routed = cma_ip_out_netdev(route.link.net, src, &route.dst, route.oif);
 	rcu_read_unlock();
-	return !err;
+	return routed;
 }
 
 /* What is wrong with the id's netdev, link, address or route, if anything. May set @why's value. */

@@ -20,15 +20,14 @@ void cma_note_established(struct cma_id *id)
 	cma_count_port(net, id->port, RDMA_CM_C_ESTABLISHED);
 	/* A UD id has only looked its peer up, and will have no ending. */
 	if (id->pub.qp_type != IB_QPT_UD)
-		cma_peers_note_up(cma_net_peers(net), cma_dst(id), facts ? facts->response_us : 0);
+		cma_peers_note_up(cma_net_peers(net), cma_dst(id), facts->response_us);
 }
 
 /* We have had to send @more of the id's messages again. */
 void cma_note_repeats(struct cma_id *id, u32 more)
 {
-	if (more)
-		cma_peers_note_repeats(cma_net_peers(cma_id_net(id)), cma_dst(id),
-				       cma_id_is_passive(id), more);
+	cma_peers_note_repeats(cma_net_peers(cma_id_net(id)), cma_dst(id), cma_id_is_passive(id),
+			       more);
 }
 
 static void cma_report_end(struct cma_report *report, const struct cma_ending *ending)

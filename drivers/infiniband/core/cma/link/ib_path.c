@@ -89,7 +89,7 @@ static int cma_path_advance(struct cma_path_lookup *op)
 		return err;
 
 	late = cma_deadline_passed(&op->base.deadline);
-	if (op->newer.query ? !late : op->older.query && !late)
+	if (!late && (op->older.query || op->newer.query))
 		return -EINPROGRESS;
 	left = cma_ms_until(op->end);
 	if (!left)

@@ -59,8 +59,7 @@ static bool cma_roce_match_gid(struct cma_port *port, const union ib_gid *gid, u
 		rdma_copy_src_l2_addr(addr, ndev);
 		return true;
 	}
-	rdma_put_gid_attr(addr->sgid_attr);
-	addr->sgid_attr = NULL;
+	cma_drop_gid(addr);
 	return false;
 }
 

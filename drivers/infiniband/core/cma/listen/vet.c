@@ -8,7 +8,7 @@
 #include "diag/explain.h"
 #include "listen/vet.h"
 
-bool cma_request_has_ip(const struct cma_request *req)
+static bool cma_request_has_ip(const struct cma_request *req)
 {
 	return req->at.local.sa.sa_family;
 }

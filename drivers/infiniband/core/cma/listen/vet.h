@@ -31,7 +31,6 @@ struct cma_request {
 	void (*refuse_mtu)(void *lower, enum ib_mtu mtu);
 };
 
-bool cma_request_has_ip(const struct cma_request *req);
 bool cma_request_is_loopback(const struct cma_request *req);
 struct cma_why cma_request_facts(const struct cma_request *req);
 int cma_refuse(struct cma_id *listener, const struct cma_request *req, enum rdma_cm_reason reason,

@@ -2,7 +2,6 @@
 /* The netlink command that ends connections. It marks them; each id's own work does the rest. */
 #include "base/id.h"
 #include "base/netns.h"
-#include "base/proto.h"
 #include "rule/kill.h"
 
 const struct nla_policy cma_kill_policy[RDMA_CM_A_IDS + 1] = {

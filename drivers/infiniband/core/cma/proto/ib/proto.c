@@ -17,7 +17,7 @@
 #include "base/proto.h"
 #include "base/sockaddr.h"
 #include "conn/conn.h"
-#include "diag/ending.h"
+#include "diag/report.h"
 #include "diag/trace.h"
 #include "proto/ib/agent.h"
 #include "proto/ib/engine.h"
