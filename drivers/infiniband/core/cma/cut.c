@@ -16,7 +16,7 @@
 #include "redial.h"
 #include "state.h"
 
-/* These two end it with no word from the transport, and drop what that says later. */
+/* Gives a handshake up with no word from the transport, and drops what that says later. */
 static void cma_expire(struct cma_id *id, struct cma_why *why)
 {
 	cma_record(NULL, id, why);
@@ -24,7 +24,10 @@ static void cma_expire(struct cma_id *id, struct cma_why *why)
 	cma_conn_abandon(id->conn, id);
 }
 
-/* With @quietly the lower id is kept, since rxe never recovers from a send that cannot leave. */
+/*
+ * The same for a connection that is up. With @quietly the IB CM sends nothing and the lower id
+ * is kept, since rxe never recovers from a send that cannot leave.
+ */
 static void cma_cut(struct cma_id *id, enum rdma_cm_ending how, struct cma_why *why, bool quietly)
 {
 	struct cma_conn *conn = id->conn;

@@ -112,7 +112,7 @@ void cma_end_by_news(struct cma_id *id, const struct cma_news *news, struct cma_
 	/* The driver of a device that is going closes its connections by itself. */
 	if (news->by == RDMA_CM_SIDE_UNKNOWN && cma_port_is_doomed(id->port))
 		cma_end_begin(id, RDMA_CM_E_DEVICE_REMOVAL);
-	/* So it does when a QP is destroyed, which an exit may do before it comes to the id. */
+	/* A driver also closes when the QP is destroyed, which an exit may do before the id. */
 	if (news->by == RDMA_CM_SIDE_UNKNOWN && cma_owner_is_exiting(&id->owner))
 		cma_end_begin(id, RDMA_CM_E_EXIT);
 	if (id->conn->how) {

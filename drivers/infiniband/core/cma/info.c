@@ -17,7 +17,7 @@ void *cma_id_lower(struct cma_id *id)
 
 	if (listener)
 		return READ_ONCE(listener->bound_lower);
-	/* Pairs with cma_conn_reserve(). */
+	/* Pairs with whoever sets id->conn: a connect, a redial, or the setup of a child. */
 	return cma_conn_lower(smp_load_acquire(&id->conn), id);
 }
 

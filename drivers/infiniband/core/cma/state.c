@@ -155,7 +155,7 @@ static void cma_conn_established(struct cma_id *id)
 	}
 }
 
-/* The same for the id's connection, with what its new state entails. Returns whether it moved. */
+/* cma_apply() for the id's connection, with what its state entails. Returns whether it moved. */
 bool cma_conn_apply(struct cma_id *id, enum cma_conn_input input)
 {
 	struct cma_conn *conn = id->conn;

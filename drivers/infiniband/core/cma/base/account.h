@@ -24,7 +24,7 @@ enum cma_resource {
 	CMA_USE_MAX
 };
 
-/* Hashed and compared as bytes, so it has no padding. */
+/* Whose an account is; account.c has the kinds and the scopes. */
 struct cma_account_key {
 	u64 scope;
 	u32 uid;

@@ -28,7 +28,7 @@ struct cma_arrival {
  *	@family where that matters, and if @active only if it works now; under RCU
  * @reach_gid: for links that need no IP route to a GID: if @port leads to @dgid,
  *	describe our end in @addr; under RCU
- * @is_up: whether @port can carry the traffic of the netdev @ifindex; under no id's lock
+ * @is_up: whether @port can carry the traffic of the netdev @ifindex; needs no id's lock
  * @lost_source: optional, for a link on which a connection dies with its local address:
  *	whether the id's has gone, even if it is back by now
  * @max_mtu: optional; the largest path MTU that @ndev takes, in any context

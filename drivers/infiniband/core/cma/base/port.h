@@ -74,7 +74,7 @@ static inline bool cma_port_is_leaving(const struct cma_port *port)
 	return READ_ONCE(port->owner->leaving);
 }
 
-/* True earlier than that: other clients of ib_core hear of a removal before we do. */
+/* Also before our own removal begins, as other clients of ib_core hear of it before we do. */
 static inline bool cma_port_is_doomed(const struct cma_port *port)
 {
 	return cma_port_is_leaving(port) || mutex_is_locked(&port->device->unregistration_lock);

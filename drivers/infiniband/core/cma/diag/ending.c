@@ -10,7 +10,7 @@
 /* An older event on the link is unlikely to be why a connection ended. */
 #define CMA_EVENT_RECENT_MS	(60 * MSEC_PER_SEC)
 
-/* The id's facts are filled. */
+/* Counts a connection that has come up. The caller has filled in the id's facts. */
 void cma_note_established(struct cma_id *id)
 {
 	const struct cma_facts *facts;

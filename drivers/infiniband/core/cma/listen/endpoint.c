@@ -198,8 +198,8 @@ static bool cma_endpoint_is_wanted(struct cma_id *id, struct cma_port *port, str
 }
 
 /*
- * A software driver makes its socket in the caller's namespace. A worker's is the first, so a
- * retry helps only there.
+ * Whether a software driver would make its socket in another namespace than the id's: it takes
+ * the caller's. A worker runs in the initial namespace, so a retry helps only the ids there.
  */
 static bool cma_endpoint_would_stray(struct cma_id *id, const struct cma_proto_ops *proto,
 				     const struct cma_pass *pass)

@@ -67,7 +67,7 @@ void cma_retry_plan(struct cma_listener *listener, const struct cma_pass *pass)
 		listener->retry_ms = 0;
 		return;
 	}
-	/* The detection starts only with the carrier, which can be long after the address. */
+	/* Duplicate address detection waits for the carrier, so a change may have started it. */
 	if (pass->tentative && READ_ONCE(listener->network_changed)) {
 		WRITE_ONCE(listener->network_changed, false);
 		wait_ms = 0;
