@@ -73,39 +73,46 @@ int rdma_set_ib_path(struct rdma_cm_id *cm_id, struct sa_path_rec *path_rec)
 }
 EXPORT_SYMBOL(rdma_set_ib_path);
 
-/*
- * Only an active id's route leads from us to a listener. The route no longer changes,
- * but a connect can still move the ps port, so the addresses are copied under the lock.
- */
-static bool cma_route_ends(struct cma_id *id, union cma_addr *src, union cma_addr *dst)
+/* What can still change while an id connects: its ps port, its next hop and its MTU. */
+struct cma_route_snapshot {
+	struct cma_source source;
+	union cma_addr src;
+	union cma_addr dst;
+	struct sa_path_rec path;
+};
+
+/* Fails unless the id is active and has a route, as no other leads from us to a listener. */
+static bool cma_route_snapshot(struct cma_id *id, struct cma_route_snapshot *snap)
 {
 	bool found;
 
 	mutex_lock(&id->lock);
 	found = id->state == CMA_ID_ROUTE_RESOLVED ||
 		(id->state == CMA_ID_CONNECTION && id->conn->active);
-	*src = *cma_src(id);
-	*dst = *cma_dst(id);
+	snap->source = (struct cma_source){ .port = id->port, .addr = *cma_link_addr(id) };
+	snap->src = *cma_src(id);
+	snap->dst = *cma_dst(id);
+	if (found && id->pub.route.path_rec)
+		snap->path = *id->pub.route.path_rec;
 	mutex_unlock(&id->lock);
 	return found;
 }
 
-static int cma_path_copy(struct cma_id *id, struct cma_id *from, union cma_addr *src,
-			 const union cma_addr *dst)
+static int cma_path_copy(struct cma_id *id, struct cma_id *from, struct cma_route_snapshot *snap)
 {
-	struct cma_source source = { .port = from->port, .addr = *cma_link_addr(from) };
 	const struct rdma_route *route = &from->pub.route;
+	struct cma_source *source = &snap->source;
 	int err;
 
-	if (!cma_may_use(id, source.port))
-		return cma_explain(id, RDMA_CM_R_DEVICE_RESTRICTED, -ENODEV, .port = source.port);
+	if (!cma_may_use(id, source->port))
+		return cma_explain(id, RDMA_CM_R_DEVICE_RESTRICTED, -ENODEV, .port = source->port);
 	err = cma_path_store_directed(id, route->path_rec_inbound, route->path_rec_outbound);
 	if (err)
 		return cma_explain(id, RDMA_CM_R_NO_MEMORY, err);
 
-	cma_source_hold(&source);
-	cma_addr_set_ps_port(src, 0);
-	err = cma_claim_source(id, src, dst, &source);
+	cma_source_hold(source);
+	cma_addr_set_ps_port(&snap->src, 0);
+	err = cma_claim_source(id, &snap->src, &snap->dst, source);
 	if (err) {
 		cma_path_free(id);
 		return err;
@@ -115,7 +122,7 @@ static int cma_path_copy(struct cma_id *id, struct cma_id *from, union cma_addr 
 	set_bit(CMA_F_ANY_PS_PORT, &id->flags);
 	cma_claim_review(id);
 	if (route->path_rec)
-		cma_path_store(id, route->path_rec, NULL);
+		cma_path_store(id, &snap->path, NULL);
 	if (id->port->link->copied_route)
 		id->port->link->copied_route(id);
 	cma_rules_client(id);
@@ -137,17 +144,17 @@ static int cma_path_copy(struct cma_id *id, struct cma_id *from, union cma_addr 
 int rdma_copy_route(struct rdma_cm_id *cm_id, struct rdma_cm_id *from)
 {
 	struct cma_id *id = to_cma_id(cm_id), *model = to_cma_id(from);
-	union cma_addr src, dst;
+	struct cma_route_snapshot snap;
 	int err;
 
 	if (cm_id->ps != from->ps || !net_eq(cma_id_net(id), cma_id_net(model)) ||
-	    !cma_route_ends(model, &src, &dst))
+	    !cma_route_snapshot(model, &snap))
 		return -EINVAL;
 
 	mutex_lock(&id->lock);
 	err = cma_check(id, CMA_IN_COPY_ROUTE);
 	if (!err)
-		err = cma_path_copy(id, model, &src, &dst);
+		err = cma_path_copy(id, model, &snap);
 	mutex_unlock(&id->lock);
 	return err;
 }
