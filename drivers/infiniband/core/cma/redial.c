@@ -46,6 +46,8 @@ static int cma_redial(struct cma_id *id)
 	conn->state = CMA_CONN_DIALING;
 	conn->followed = old->followed;
 	conn->addr_removed = old->addr_removed;
+	cma_facts_note(&conn->facts, READ_ONCE(old->facts.event), READ_ONCE(old->facts.event_at));
+	strscpy(conn->facts.gone_netdev, old->facts.gone_netdev, sizeof(conn->facts.gone_netdev));
 	conn->facts.path_mtu = cma_path_mtu(id->pub.route.path_rec);
 	swap(conn->dial, old->dial);
 	/* It is not running yet, so nothing points at it. */
