@@ -30,6 +30,12 @@ enum icm_stat {
 /* Where a port keeps an id that has no owner, in the order in which they are evicted. */
 enum icm_shelf { ICM_SHELF_DOOMED, ICM_SHELF_REMEMBERED, ICM_SHELF_CLOSING, ICM_SHELVES };
 
+/* A request that was rejected as stale. */
+struct icm_stale {
+	u32 digest;
+	u64 until;			/* jiffies; its copies are rejected so long */
+};
+
 struct icm_port {
 	struct icm_device *dev;
 	struct ib_mad_agent *agent;	/* may be used by whoever holds a handle */
@@ -52,7 +58,7 @@ struct icm_port {
 
 	/* Digests of recent requests, by which their repeats are known; under the rx_lock. */
 	u32 reported[ICM_DIGESTS];	/* the observer was told of their refusal */
-	u32 stale[ICM_DIGESTS];		/* they were rejected as stale */
+	struct icm_stale stale[ICM_DIGESTS];
 
 	struct delayed_work reaper;	/* of idle handles */
 	struct work_struct changed;	/* after an event of the port */

@@ -13,6 +13,9 @@
 #include "run.h"
 #include "trace.h"
 
+/* Longer than a copy takes to cross our REJ. A client may ask again with the very same bytes. */
+#define ICM_STALE_COPY_MS	1000
+
 /*
  * The peer has offered a QP for a new connection. If an older one uses that QP, the peer has
  * forgotten it, perhaps by a reboot: ends it, and returns true.
@@ -33,6 +36,21 @@ bool icm_supersede(struct icm_device *dev, const struct icm_sender *sender, u64 
 	spin_unlock_irq(&old->lock);
 	icm_id_put(old);
 	return is_stale;
+}
+
+/* Whether the REQ has ended an old connection, or is a copy of one that just did. */
+static bool icm_req_is_stale(const struct icm_arrival *in)
+{
+	const struct icm_msg *msg = &in->msg;
+	struct icm_stale *last = &in->port->stale[msg->digest % ICM_DIGESTS];
+
+	if (last->digest == msg->digest && time_is_after_jiffies64(last->until))
+		return true;
+	if (!icm_supersede(in->port->dev, &in->sender, msg->guid, msg->qpn))
+		return false;
+	last->digest = msg->digest;
+	last->until = get_jiffies_64() + msecs_to_jiffies(ICM_STALE_COPY_MS);
+	return true;
 }
 
 static void icm_request_refuse(const struct icm_arrival *in, const struct rdma_ah_attr *reply,
@@ -157,20 +175,14 @@ void icm_request(struct icm_arrival *in, const struct rdma_ah_attr *reply)
 {
 	const struct icm_msg *msg = &in->msg;
 	struct icm_port *port = in->port;
-	u32 *stale = &port->stale[msg->digest % ICM_DIGESTS];
 	struct icm_id *listener;
 	int ret = -ENOMEM;
 	atomic_t *share;
 
 	lockdep_assert_held(&port->dev->rx_lock);
 
-	/*
-	 * Our old QP may still be sending to that QP, so the peer must ask once more. A copy that
-	 * has crossed our REJ is not that new request.
-	 */
-	if (msg->type == ICM_REQ &&
-	    (*stale == msg->digest || icm_supersede(port->dev, &in->sender, msg->guid, msg->qpn))) {
-		*stale = msg->digest;
+	/* Our old QP may still be sending to that QP, so the peer must ask once more. */
+	if (msg->type == ICM_REQ && icm_req_is_stale(in)) {
 		icm_request_refuse(in, reply, IB_CM_REFUSED_STALE, IB_CM_REJ_STALE_CONN);
 		return;
 	}

@@ -181,6 +181,20 @@ TEST_F(engine, a_stale_connection_is_cleared_at_once)
 	EXPECT_SEEN(d, ENGINE_DIFFERS("REJ/10", "REQ_RECEIVED"));
 }
 
+/* A copy may have crossed the REJ. Later the same bytes are a client that asks again. */
+TEST_F(engine, a_stale_request_is_refused_only_for_a_while)
+{
+	struct dialog *old = in_state("passive ESTABLISHED"), *d = dialog_beside(old);
+
+	for (int copy = 0; copy < 2; copy++) {
+		send_msg(d, "REQ qpn=%u", old->peer_qpn);
+		EXPECT_SEEN(d, "REJ/10");
+	}
+	pass_ms(1100);
+	send_msg(d, "REQ qpn=%u", old->peer_qpn);
+	EXPECT_SEEN(d, ENGINE_DIFFERS("REJ/10", "REQ_RECEIVED"));
+}
+
 TEST_F(engine, a_rep_for_a_stale_qp)
 {
 	struct dialog *old = in_state("active ESTABLISHED");
