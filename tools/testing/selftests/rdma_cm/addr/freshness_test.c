@@ -130,15 +130,18 @@ TEST_F(each, neighbour_goes_away)
 /* The peer comes up, silently, after the neighbour code has stopped asking. */
 TEST_F(each, late_neighbour)
 {
-	/* Stock asks again only at the deadline, or when some other neighbour changes. */
-	int timeout = DIFFERS("a lookup keeps asking", 10 * DEADLINE_MS, 8000);
 	union addr dst = addr_net(AF_INET, variant->wired_net, 9, 1);
 	struct cm_id id = ucma_new(RDMA_PS_TCP);
 
 	topo_ip("ntable change name arp_cache dev %s retrans 100", variant->wired_netdev);
-	ASSERT_EQ(0, ucma_resolve_addr(id, NO_ADDR, dst, timeout));
+	ASSERT_EQ(0, ucma_resolve_addr(id, NO_ADDR, dst, 10 * DEADLINE_MS));
 	ASSERT_FALSE(ucma_pending(id.fd, 1500));
 	topo_ip_in(variant->wired_netdev, "address add %s/24 dev peer", addr_host(dst));
+	/* Stock asks again only when some other neighbour changes. */
+	if (DIFFERS("a lookup keeps asking", false, true))
+		topo_ip("neighbour flush to %1$s nud all\n"
+			"neighbour add 10.%2$u.0.77 dev %3$s lladdr 02:00:00:00:00:01",
+			addr_host(dst), variant->wired_net, variant->wired_netdev);
 	EXPECT_EQ(EV_ADDR_RESOLVED, ucma_next(id.fd, NULL));
 }
 
