@@ -80,8 +80,8 @@ static bool stock_has_a_window(void)
 
 int main(void)
 {
-	const char *complete = "every difference is in the table";
-	struct cell *stock, *ours;
+	const char *complete = "every difference is in the table", *obstacle = NULL;
+	struct cell *stock = NULL, *ours;
 
 	differences_read(TABLE);
 	dialogs_prepare();
@@ -91,14 +91,23 @@ int main(void)
 
 	set_parameter("fast_repeats", false);
 	ours = run_on_loaded_engine();
-	load_engine("stock");
-	stock = run_on_loaded_engine();
-	load_engine("ours");
-
-	ksft_test_result(has_anchors(stock), "stock does what the protocol says\n");
 	ksft_test_result(has_anchors(ours), "ours does what the protocol says\n");
-	if (stock_has_a_window()) {
-		ksft_test_result_skip("%s: stock's window delays first sends here\n", complete);
+
+	if (getenv("KMEMLEAK")) {
+		obstacle = "stock's leaks would be taken for ours; set KMEMLEAK=0";
+		ksft_test_result_skip("stock does what the protocol says: %s\n", obstacle);
+		set_parameter("fast_repeats", true);
+	} else {
+		load_engine("stock");
+		stock = run_on_loaded_engine();
+		load_engine("ours");
+		ksft_test_result(has_anchors(stock), "stock does what the protocol says\n");
+		if (stock_has_a_window())
+			obstacle = "stock's window delays first sends here";
+	}
+
+	if (obstacle) {
+		ksft_test_result_skip("%s: %s\n", complete, obstacle);
 		ksft_test_result_skip("the table has nothing else: likewise\n");
 	} else {
 		ksft_test_result(!count_unlisted(stock, ours), "%s\n", complete);
