@@ -11,6 +11,8 @@ method=$1
 state=/root/install.state
 modules=/lib/modules/$(uname -r)
 export PATH=/usr/lib/ccache:$PATH CCACHE_CONFIGPATH=/results/ccache.conf
+# A user has neither, and with other flags ccache would find nothing.
+unset KCPPFLAGS KBUILD_EXTRA_SYMBOLS
 
 list_modules() { find "$modules/" -regex '.*/\(rdma_u?\|ib_\)cm\.ko.*' -exec md5sum {} + | sort; }
 
