@@ -105,7 +105,7 @@ void bench_neighbours(int count)
 		answer(fd, &req, NEIGHBOUR(FIRST_STRANGER + i));
 		expect_events(RDMA_CM_EVENT_ADDR_RESOLVED, 1);
 	}
-	report("total", (double)(now_ns() - start) / count);
+	lap("total", &start, count);
 
 	destroy_ids(ids, count);
 	free(ids);

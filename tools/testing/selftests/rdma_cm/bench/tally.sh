@@ -13,7 +13,6 @@ handles=''
 if [[ $1 == --handles ]]; then
 	handles=1
 	shift
-	[[ -e $TRACING/kprobe_events ]] || mount -t tracefs none $TRACING
 	echo 'p:bench/handle rdma_rxe:rxe_create_ah' >$TRACING/kprobe_events
 	echo 1 >$TRACING/events/bench/enable
 fi

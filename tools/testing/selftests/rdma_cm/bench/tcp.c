@@ -25,6 +25,6 @@ void bench_tcp(int count)
 		close(client);
 		close(server);
 	}
-	report("total", (double)(now_ns() - start) / count);
+	lap("total", &start, count);
 	close(listener);
 }
