@@ -3,7 +3,7 @@
 # Process 1 of the arm64 guest of "make test-toolchain". Its root is an initramfs with
 # few programs, our modules as "make install" left them, and their build ids.
 #
-#	rping -c --+-- rxe0 -- dummy0, 10.0.0.1
+#	rping -c --+-- rxe0 -- roce (dummy), 10.0.0.1
 #	rping -s --+
 
 export PATH=/usr/sbin:/usr/bin:/busybox
