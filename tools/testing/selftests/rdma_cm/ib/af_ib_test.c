@@ -8,8 +8,6 @@
 // lab: short
 #include "fabric.h"
 
-#include <rdma/rdma_cm_ext.h>
-
 #define PORT 7000
 
 static int connect_with(struct conn *conn, union addr dst, const void *data, __u8 len)
@@ -143,10 +141,8 @@ TEST(source_is_chosen_by_gid_or_prefix)
 
 TEST(named_port_is_the_source)
 {
-	const struct rdma_ext_device second = { "ibsim0", 2 };
 	struct cm_id id = ucma_new(RDMA_PS_TCP);
-	int ret = ucma_set_option(id, RDMA_OPTION_EXT, RDMA_OPTION_EXT_DEVICE, &second,
-				  sizeof(second));
+	int ret = set_device(id, "ibsim0", 2);
 
 	ASSERT_EQ(DIFFERS("RDMA_OPTION_EXT exists", 0, -ENOSYS), ret);
 	if (ret)

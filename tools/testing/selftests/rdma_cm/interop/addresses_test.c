@@ -6,18 +6,8 @@
  * lab: peer timeout=600
  */
 #include <net/if.h>
-#include <rdma/rdma_cm_ext.h>
 
 #include "fixture.h"
-
-static int restrict_to(struct end *end, const char *name)
-{
-	struct rdma_ext_device device = {};
-
-	snprintf(device.name, sizeof(device.name), "%s", name);
-	return ucma_set_option(end_first_id(end), RDMA_OPTION_EXT, RDMA_OPTION_EXT_DEVICE,
-			       &device, sizeof(device));
-}
 
 /* The client is refused, with @reason on the IB CM, and the server hears nothing. */
 static void expect_refusal(struct __test_metadata *_metadata, struct end *end, int reason)
@@ -61,7 +51,7 @@ TEST_F(dial, named_device)
 
 	if (!on_peer) {
 		link_add_second(end->transport);
-		ASSERT_EQ(stock ? -ENOSYS : 0, restrict_to(end, "second"));
+		ASSERT_EQ(stock ? -ENOSYS : 0, set_device(end_first_id(end), "second", 0));
 	}
 	ASSERT_EQ(0, ends_prepare(end, IPV4));
 	expect_traffic(_metadata, end);
@@ -122,7 +112,7 @@ TEST_F(serve, wildcard_listener_on_a_named_device)
 		const char *name = named == RXE ? "rxe0" : "siw0";
 
 		if (end->server)
-			ASSERT_EQ(stock ? -ENOSYS : 0, restrict_to(end, name));
+			ASSERT_EQ(stock ? -ENOSYS : 0, set_device(end_first_id(end), name, 0));
 		ASSERT_EQ(0, ends_prepare_at(end, addr_ip("0.0.0.0", 0),
 					     other_addr(end->transport, IPV4, 0)));
 		if (stock || named == end->transport)

@@ -26,13 +26,4 @@ static inline int set_persist(struct cm_id id, __u32 on)
 	return ucma_set_u32(id, RDMA_OPTION_EXT, RDMA_OPTION_EXT_PERSIST, on);
 }
 
-static inline int set_device(struct cm_id id, const char *name, __u32 port)
-{
-	struct rdma_ext_device device = { .port = port };
-
-	snprintf(device.name, sizeof(device.name), "%s", name);
-	return ucma_set_option(id, RDMA_OPTION_EXT, RDMA_OPTION_EXT_DEVICE, &device,
-			       sizeof(device));
-}
-
 #endif

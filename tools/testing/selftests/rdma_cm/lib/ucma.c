@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <rdma/rdma_cm_ext.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "ucma.h"
@@ -254,6 +256,15 @@ int ucma_set_u8(struct cm_id id, __u32 level, __u32 name, __u8 value)
 int ucma_set_u32(struct cm_id id, __u32 level, __u32 name, __u32 value)
 {
 	return ucma_set_option(id, level, name, &value, sizeof(value));
+}
+
+int set_device(struct cm_id id, const char *name, __u32 port)
+{
+	struct rdma_ext_device device = { .port = port };
+
+	snprintf(device.name, sizeof(device.name), "%s", name);
+	return ucma_set_option(id, RDMA_OPTION_EXT, RDMA_OPTION_EXT_DEVICE, &device,
+			       sizeof(device));
 }
 
 int ucma_query(struct cm_id id, __u32 option, void *resp, __u16 size)

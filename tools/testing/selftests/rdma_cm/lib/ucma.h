@@ -89,6 +89,8 @@ int ucma_join_ip(struct cm_id id, union addr group, __u64 uid);
 int ucma_set_option(struct cm_id id, __u32 level, __u32 name, const void *value, __u32 len);
 int ucma_set_u8(struct cm_id id, __u32 level, __u32 name, __u8 value);
 int ucma_set_u32(struct cm_id id, __u32 level, __u32 name, __u32 value);
+/* RDMA_OPTION_EXT_DEVICE; @port 0 is any. */
+int set_device(struct cm_id id, const char *name, __u32 port);
 
 int ucma_query(struct cm_id id, __u32 option, void *resp, __u16 size);
 int ucma_query_route(struct cm_id id, struct rdma_ucm_query_route_resp *resp);

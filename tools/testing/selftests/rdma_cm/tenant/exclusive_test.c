@@ -8,8 +8,6 @@
  *
  * lab: alone
  */
-#include <rdma/rdma_cm_ext.h>
-
 #include "../ib/fabric.h"
 
 #define PORT 7000
@@ -31,20 +29,15 @@ TEST(resolve_finds_no_device)
 
 TEST(device_option_finds_no_device)
 {
-	struct rdma_ext_device device = { .name = "ibsim1" };
 	int missing = DIFFERS("RDMA_OPTION_EXT exists", 0, -ENOSYS);
 
-	EXPECT_EQ(missing, ucma_set_option(ucma_new(RDMA_PS_TCP), RDMA_OPTION_EXT,
-					   RDMA_OPTION_EXT_DEVICE, &device, sizeof(device)));
-	EXPECT_EQ(missing ?: -ENODEV,
-		  ucma_set_option(far_id(RDMA_PS_TCP), RDMA_OPTION_EXT, RDMA_OPTION_EXT_DEVICE,
-				  &device, sizeof(device)));
+	EXPECT_EQ(missing, set_device(ucma_new(RDMA_PS_TCP), "ibsim1", 0));
+	EXPECT_EQ(missing ?: -ENODEV, set_device(far_id(RDMA_PS_TCP), "ibsim1", 0));
 }
 
 /* Since 7.3, each namespace can have a device of one name. */
 TEST(device_option_finds_the_namespaces_own)
 {
-	struct rdma_ext_device device = { .name = "twin" };
 	struct cm_id id = ucma_new(RDMA_PS_TCP);
 	int taken;
 
@@ -58,8 +51,7 @@ TEST(device_option_finds_the_namespaces_own)
 		    IBSIM_FAR);
 	if (!taken) {
 		EXPECT_TRUE(WAIT_FOR(topo_has_gid("twin", "10.7.0.1")));
-		EXPECT_EQ(0, ucma_set_option(id, RDMA_OPTION_EXT, RDMA_OPTION_EXT_DEVICE, &device,
-					     sizeof(device)));
+		EXPECT_EQ(0, set_device(id, "twin", 0));
 		EXPECT_EQ(0, ucma_bind(id, addr_ip("10.7.0.1", 0)));
 	}
 	topo_end();

@@ -144,11 +144,9 @@ static void bind_without_gid(void)
 
 static void bind_other_device(void)
 {
-	struct rdma_ext_device device = { .name = "siw0" };
 	struct cm_id id = ucma_new(RDMA_PS_TCP);
 
-	step(0, ucma_set_option(id, RDMA_OPTION_EXT, RDMA_OPTION_EXT_DEVICE, &device,
-				sizeof(device)));
+	step(0, set_device(id, "siw0", 0));
 	step(-ENODEV, ucma_bind(id, addr_ip(RXE_IP4, 0)));
 }
 
