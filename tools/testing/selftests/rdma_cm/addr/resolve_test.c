@@ -9,8 +9,6 @@
  */
 #include "../lib/transports.h"
 
-#define PATH_FLAGS (IB_PATH_GMP | IB_PATH_PRIMARY | IB_PATH_BIDIRECTIONAL)
-
 static const int families[] = { AF_INET, AF_INET6 };
 
 TEST_F(each, neighbour)

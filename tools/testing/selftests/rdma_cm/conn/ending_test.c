@@ -11,7 +11,6 @@
 
 #define MUTE		"10.1.0.9"
 #define KEEPALIVE_MS	1000
-#define COMM_EST	4
 
 static void move_neighbour(const char *ip, int serial)
 {
@@ -76,7 +75,7 @@ static int leave_a_slow_release(struct cm_id listener)
 	if (!ret)
 		ret = expect_event(conn.client.fd, EV_CONNECT_RESPONSE, NULL);
 	if (!ret)
-		ret = ucma_notify(conn.server, COMM_EST);
+		ret = ucma_notify(conn.server, IBV_EVENT_COMM_EST);
 	if (!ret)
 		ret = expect_event(listener.fd, EV_ESTABLISHED, NULL);
 	return ret ? ret : ucma_disconnect(conn.server);

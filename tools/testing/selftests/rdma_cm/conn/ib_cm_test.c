@@ -7,11 +7,8 @@
 #include "../lib/harness.h"
 #include "../lib/conn.h"
 
-#define DEFAULT_QKEY	0x01234567
 #define SIDR_REQ_DATA	180
 #define SIDR_REP_DATA	136
-#define SIDR_UNSUPPORTED 1
-#define SIDR_REJECT	2
 
 FIXTURE(rc) {
 	struct cm_id listener;

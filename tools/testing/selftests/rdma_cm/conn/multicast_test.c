@@ -59,7 +59,7 @@ TEST_F(ud, join_and_leave)
 		EXPECT_EQ(member, event.id);
 		EXPECT_EQ(0, event.status);
 		EXPECT_EQ(0xffffff, ud->qp_num);
-		EXPECT_EQ(0x01234567, ud->qkey);
+		EXPECT_EQ(DEFAULT_QKEY, ud->qkey);
 		EXPECT_EQ(0, ud->private_data_len);
 		EXPECT_EQ(1, ud->ah_attr.is_global);
 		EXPECT_EQ(existing ? existing->port : 1, ud->ah_attr.port_num);

@@ -15,8 +15,6 @@
 #define NEAR_GID	IBSIM_GID(0, 1)
 #define FAR_GID		IBSIM_GID(1, 1)
 #define ABSENT_GID	"fe80::200:0:9:9"
-#define DEFAULT_QKEY	0x01234567
-#define PATH_FLAGS	(IB_PATH_GMP | IB_PATH_PRIMARY | IB_PATH_BIDIRECTIONAL)
 
 /* Long enough that ib_sa does not give up, or ask twice, on a busy machine. */
 #define SA_TIMEOUT_MS	100000

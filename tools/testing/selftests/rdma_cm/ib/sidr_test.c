@@ -9,8 +9,6 @@
 #define PORT		7000
 #define SERVER_QPN	0x123456
 #define IPOIB_QKEY	0x0b1b
-#define SIDR_UNSUPPORTED 1
-#define SIDR_REJECT	2
 
 FIXTURE(sidr) {
 	struct cm_id listener;

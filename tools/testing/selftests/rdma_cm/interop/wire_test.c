@@ -15,10 +15,6 @@
 /* siw counts its own four bytes and these in a u8. */
 #define MPA_DATA	251
 
-#define SIDR_UNSUPPORTED	1
-#define SIDR_REJECT		2
-#define DEFAULT_QKEY		0x01234567
-
 static void connect_over(struct __test_metadata *_metadata, struct end *end, enum family family)
 {
 	ASSERT_EQ(0, ends_prepare(end, family));

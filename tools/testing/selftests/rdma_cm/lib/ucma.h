@@ -41,6 +41,14 @@ enum {
 #define REJ_CONSUMER		28
 #define REJ_VENDOR_OPTION	35
 
+/* The statuses of a SIDR reply. */
+#define SIDR_UNSUPPORTED	1
+#define SIDR_REJECT		2
+
+/* The Q_Key of RDMA_PS_UDP, and the flags of a path that the CM reports or takes. */
+#define DEFAULT_QKEY		0x01234567
+#define PATH_FLAGS		(IB_PATH_GMP | IB_PATH_PRIMARY | IB_PATH_BIDIRECTIONAL)
+
 /* An id: the file that it lives on, and its handle. */
 struct cm_id {
 	int fd;

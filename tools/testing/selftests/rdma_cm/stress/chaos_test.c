@@ -20,7 +20,6 @@
 #define MORE_SECONDS	60
 #define PORT		7000
 #define PORTS		3
-#define PATH_MIG	6
 
 static const char * const hosts[] = {
 	RXE_IP4, RXE_IP4, RXE_IP4, SIW_IP4, "10.6.0.1", "10.7.0.1", RXE_IP6,
@@ -142,7 +141,7 @@ static void misuse(unsigned int *seed, struct cm_id id)
 		ucma_connect(id, ucma_param(fake_qpn(), NULL, 0));
 		break;
 	case 4:
-		ucma_notify(id, PATH_MIG);
+		ucma_notify(id, IBV_EVENT_PATH_MIG);
 		break;
 	case 5:
 		ucma_join(id, addr_ip(GROUP, 0), pick(seed, 2), 1);

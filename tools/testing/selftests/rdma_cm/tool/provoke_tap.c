@@ -13,7 +13,6 @@
 #define LAST_REJECT	35
 #define UNUSED_REJECT	34
 #define LAST_SIDR	5
-#define SIDR_REJECT	2
 
 static int open_tap(void)
 {
@@ -52,7 +51,7 @@ static struct cm_id connect_to_tap(__u16 ps)
 	union addr src = addr_ib(IBSIM_GID(0, 1), ps, 0), dst = addr_ib(TAP_GID, ps, PORT);
 	struct cm_id id = ucma_new(ps);
 	struct ibv_path_data data = {
-		.flags = IB_PATH_GMP | IB_PATH_PRIMARY | IB_PATH_BIDIRECTIONAL,
+		.flags = PATH_FLAGS,
 		.path = { .slid = htons(OWN_LID), .dlid = htons(TAP_LID), .pkey = 0xffff,
 			  .mtu = IBV_MTU_1024 },
 	};
