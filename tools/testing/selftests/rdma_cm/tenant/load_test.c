@@ -120,6 +120,7 @@ TEST_F(host, idle_monitors_do_not_slow_state_changes)
 	ASSERT_NE(NULL, group);
 	ASSERT_EQ(0, tenant(open_idle_monitors, strtol(group, NULL, 0)));
 	watched = state_changes_ms();
+	ASSERT_LT(0, watched);
 	TH_LOG("%ld ms alone, %ld ms with %d monitors", alone, watched, MONITORS);
 	EXPECT_GT(3 * alone, watched);
 }
