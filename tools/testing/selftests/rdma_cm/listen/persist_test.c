@@ -78,7 +78,7 @@ static void rename_device(const char *from, const char *to)
 
 static bool connects(struct cm_id listener, union addr dst, const char *device)
 {
-	/* The simulator moves no data. */
+	/* libibverbs does not see the simulator, so it gets no QPs. */
 	struct conn conn = { .qp_type = strncmp(device, "ibsim", 5) ? IBV_QPT_RC : 0 };
 	bool ok = !conn_open(&conn, listener, NO_ADDR, dst) &&
 		  ucma_device_index(conn.server) == topo_rdma_index(device) &&
