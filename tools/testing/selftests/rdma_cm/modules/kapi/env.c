@@ -43,8 +43,6 @@ module_param_cb(server, &addr_ops, &kt_env.server, 0200);
 MODULE_PARM_DESC(server, "IPv4 address of the device under test");
 
 /* A case that needs one of these is skipped without it. */
-module_param_cb(client, &addr_ops, &kt_env.client, 0200);
-MODULE_PARM_DESC(client, "IPv4 source address for connections (default: by route)");
 module_param_cb(server6, &addr_ops, &kt_env.server6, 0200);
 MODULE_PARM_DESC(server6, "IPv6 address of the device under test");
 module_param_cb(second, &addr_ops, &kt_env.second, 0200);

@@ -94,7 +94,6 @@ void kt_release(struct kt_id *k)
 {
 	complete_all(&k->release);
 }
-EXPORT_SYMBOL_GPL(kt_release);
 
 struct kt_id *kt_create_in(struct net *net, enum rdma_ucm_port_space ps, enum ib_qp_type type)
 {
@@ -105,7 +104,6 @@ struct kt_id *kt_create_in(struct net *net, enum rdma_ucm_port_space ps, enum ib
 	k->id = id;
 	return k;
 }
-EXPORT_SYMBOL_GPL(kt_create_in);
 
 struct kt_id *kt_create(enum ib_qp_type type)
 {

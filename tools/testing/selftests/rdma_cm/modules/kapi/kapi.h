@@ -59,7 +59,7 @@ union kt_addr {
 
 /* The module's parameters; env.c describes them. */
 struct kt_env {
-	union kt_addr server, client, server6, second, plain, silent, mute, group;
+	union kt_addr server, server6, second, plain, silent, mute, group;
 	unsigned int link;
 	int netns_pid;
 	bool ours;

@@ -61,7 +61,6 @@ void kt_fail(const char *fmt, ...)
 	vsay("# ", fmt, args);
 	va_end(args);
 }
-EXPORT_SYMBOL_GPL(kt_fail);
 
 bool kt_in_case_thread(void)
 {
@@ -99,7 +98,6 @@ void kt_skip(const char *why)
 	now.skipped = why;
 	kt_abort();
 }
-EXPORT_SYMBOL_GPL(kt_skip);
 
 /* Marks the case as an expected difference, and picks the value to expect. */
 long kt_differs(long ours, long stock)
@@ -107,7 +105,6 @@ long kt_differs(long ours, long stock)
 	now.differs = true;
 	return kt_env.ours ? ours : stock;
 }
-EXPORT_SYMBOL_GPL(kt_differs);
 
 void kt_check(s64 got, s64 want, bool fatal, const char *what, const char *func, int line)
 {

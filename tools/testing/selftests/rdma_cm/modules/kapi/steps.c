@@ -66,10 +66,7 @@ EXPORT_SYMBOL_GPL(kt_addr_of);
 
 int kt_resolve(struct kt_id *k, union kt_addr dst)
 {
-	bool use_client = kt_env.client.sa.sa_family == dst.sa.sa_family;
-
-	return rdma_resolve_addr(k->id, use_client ? &kt_env.client.sa : NULL, &dst.sa,
-				 KT_DEADLINE_MS);
+	return rdma_resolve_addr(k->id, NULL, &dst.sa, KT_DEADLINE_MS);
 }
 EXPORT_SYMBOL_GPL(kt_resolve);
 
@@ -153,7 +150,6 @@ struct kt_event *kt_wait_refused(struct kt_id *k)
 {
 	return kt_wait(k, REJECTED, kt_on(KT_IW) ? -ECONNRESET : IB_CM_REJ_CONSUMER_DEFINED);
 }
-EXPORT_SYMBOL_GPL(kt_wait_refused);
 
 /* Shows that nothing listens at @addr. siw finds that out within the call. */
 void kt_expect_no_listener(union kt_addr addr)

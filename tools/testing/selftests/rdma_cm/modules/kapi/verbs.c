@@ -74,7 +74,6 @@ struct ib_qp_attr *kt_query_qp(struct kt_id *k)
 	ASSERT_EQ(ib_query_qp(k->qp, &attr, ~0, &init), 0);
 	return &attr;
 }
-EXPORT_SYMBOL_GPL(kt_query_qp);
 
 /* Older versions of siw leave the state out of their answer. */
 bool kt_qp_may_be(struct kt_id *k, enum ib_qp_state state)

@@ -12,7 +12,7 @@ static struct kt_id *doomed(enum ib_qp_type type, u32 event, union kt_addr *addr
 {
 	struct kt_id *k;
 
-	*addr = kt_env.client.sa.sa_family ? kt_env.client : kt_env.server;
+	*addr = kt_env.server;
 	k = kt_bound(type, *addr);
 	addr->in.sin_port = htons(kt_port(kt_src(k)));
 	k->rules.fail_on = event;
