@@ -178,8 +178,6 @@ static void set_envelope(struct ibsim_tap_packet *packet, const struct pair *pai
 		packet->pkey = parse_number(pair->value, 0);
 	else if (!strcmp(pair->key, "src_qp"))
 		packet->src_qp = parse_number(pair->value, 0);
-	else if (!strcmp(pair->key, "len"))
-		packet->len = parse_number(pair->value, 0);
 	else
 		errx(1, "%s has no field %s", wire_name(packet), pair->key);
 }

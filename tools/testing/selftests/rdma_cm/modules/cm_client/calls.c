@@ -22,7 +22,6 @@ struct call {
 static int do_create(struct call *call)
 {
 	struct ib_device *device = client_device(arg_text(&call->args, "device"));
-	bool outlives_device = NUMBER(outlives_device);
 	struct ib_cm_id *cm_id;
 
 	if (!device)
@@ -31,7 +30,6 @@ static int do_create(struct call *call)
 	if (IS_ERR(cm_id))
 		return PTR_ERR(cm_id);
 	call->id = client_adopt(cm_id);
-	call->id->outlives_device = outlives_device;
 	cm_id->context = (void *)(uintptr_t)call->id->handle;
 	return 0;
 }
