@@ -264,7 +264,8 @@ void describe_event(const struct session *session, const struct slot *slot,
 	const struct rdma_ucm_ud_param *ud = &event->param.ud;
 	FILE *out = session->out;
 
-	fprintf(out, " | event=%s:%s%u", event->event < COUNT_OF(names) ? names[event->event] : "?",
+	fprintf(out, " | event=%s:%s%u",
+		event->event < ARRAY_SIZE(names) ? names[event->event] : "?",
 		slot ? "id" : "membership", (__u8)event->uid);
 	if (event->status)
 		fprintf(out, " status=%d", (int)event->status);

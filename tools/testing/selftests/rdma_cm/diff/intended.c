@@ -123,7 +123,7 @@ static const struct {
 
 const char *find_intended(const struct mismatch *m)
 {
-	for (size_t i = 0; i < COUNT_OF(intended); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(intended); i++)
 		for (unsigned int n = 0; n <= m->at; n++)
 			if (intended[i].explains(m, &m->seq->steps[n]))
 				return intended[i].what;

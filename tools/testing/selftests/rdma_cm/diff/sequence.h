@@ -15,8 +15,6 @@
 #include "../lib/conn.h"
 #include "../lib/ibsim.h"
 
-#define COUNT_OF(array)	(sizeof(array) / sizeof(*(array)))
-
 #define MAX_STEPS	80
 #define FILES		3
 #define MEMBERSHIPS	4

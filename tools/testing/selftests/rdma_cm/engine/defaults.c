@@ -6,10 +6,6 @@
 
 #include "dialog.h"
 
-/* From enum sa_path_rec_type. */
-#define PATH_IB		0
-#define PATH_ROCE_V2	2
-
 #define IS(name)	(!strcmp(word, name))
 
 const char *path_args(const struct dialog *d, const char *name)

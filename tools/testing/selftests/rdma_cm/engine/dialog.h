@@ -28,6 +28,15 @@
 #define OWN_PSN		0x111111
 #define PEER_PSN	0x222222
 
+/* From enum ib_event_type. */
+#define NOTIFY_COMM_EST	"notify event=4"
+#define NOTIFY_PATH_MIG	"notify event=6"
+
+/* From enum sa_path_rec_type. */
+#define PATH_IB		0
+#define PATH_ROCE_V2	2
+#define PATH_OPA	3
+
 /* A message or an event. */
 struct record {
 	struct record *next;

@@ -15,10 +15,6 @@
 #define QPT_XRC_INI	9
 #define QPT_XRC_TGT	10
 
-/* From enum ib_event_type. */
-#define NOTIFY_COMM_EST	"notify event=4"
-#define NOTIFY_PATH_MIG	"notify event=6"
-
 /* All that the log holds, as seen() puts it. */
 #define EXPECT_SEEN(d, summary)		EXPECT_STREQ(summary, seen(d))
 #define EXPECT_STATE(d, state)		EXPECT_STREQ(state, state_of(d))

@@ -70,8 +70,8 @@ static const struct input others[] = {
 	{ "prepare_mra()", "prepare_mra" },
 	{ "sidr_req()", "sidr_req" },
 	{ "sidr_rep()", "sidr_rep" },
-	{ "notify(COMM_EST)", "notify event=4" },
-	{ "notify(PATH_MIG)", "notify event=6" },
+	{ "notify(COMM_EST)", NOTIFY_COMM_EST },
+	{ "notify(PATH_MIG)", NOTIFY_PATH_MIG },
 	{ "destroy()", "destroy" },
 	{}
 };

@@ -2,7 +2,6 @@
 /* Omni-Path with extended LIDs, which travel in the GIDs because a LID field has 16 bits. */
 #include "fixture.h"
 
-#define PATH_OPA	3
 #define OWN_LID		IBSIM_EXTENDED_LID(0, 1)
 
 static const char *opa_gid(__u32 lid)

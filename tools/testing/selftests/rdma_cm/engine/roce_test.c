@@ -3,7 +3,6 @@
 #include "fixture.h"
 #include "roce.h"
 
-#define PATH_ROCE_V2	2
 #define GID_ROCE_V2	2
 #define SILENT_HOST	"::ffff:10.4.0.%d"
 
