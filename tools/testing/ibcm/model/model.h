@@ -151,7 +151,7 @@ void ours_evict(struct conn *conn);
 void ours_crowd(struct host *host, u32 peer, bool crowded);
 
 /* owner.c */
-struct conn *owner_connect(struct host *host, u32 peer, u32 qpn, const struct terms *terms);
+void owner_connect(struct host *host, u32 peer, u32 qpn, const struct terms *terms);
 bool owner_may(const struct conn *conn, enum icm_input call);
 int owner_try(struct conn *conn, enum icm_input call, const union icm_mad *mad, bool withhold);
 void owner_call(struct conn *conn, enum icm_input call, const struct terms *terms, bool withhold);
@@ -172,8 +172,7 @@ void check_at_rest(const struct host *host);
 void excuse_loss(struct conn *sender, enum icm_type type);
 
 /* report.c */
-extern const char *const type_names[], *const state_names[], *const input_names[];
-extern const char *const event_names[], *const phase_names[];
+extern const char *const input_names[], *const event_names[], *const phase_names[];
 const char *conn_name(const struct conn *conn);
 const char *mad_name(const union icm_mad *mad);
 __printf(1, 2) void trace_line(const char *format, ...);

@@ -5,7 +5,7 @@
  */
 #include "model/model.h"
 
-/* The module's ring of events for one id has room for this many. */
+/* The module's ring of events for one id, of ICM_EVENTS_MAX, must have room for this many. */
 #define MAX_EVENTS	7
 
 #define SAME		PHASES
@@ -209,7 +209,7 @@ static void write_req(const struct conn *conn, const struct terms *terms, union 
 	}
 }
 
-struct conn *owner_connect(struct host *host, u32 peer, u32 qpn, const struct terms *terms)
+void owner_connect(struct host *host, u32 peer, u32 qpn, const struct terms *terms)
 {
 	struct conn *conn = host_new_conn(host, peer);
 	bool sidr = terms->service == SERVICE_SIDR;
@@ -232,5 +232,4 @@ struct conn *owner_connect(struct host *host, u32 peer, u32 qpn, const struct te
 	require(!try_call(conn, sidr ? ICM_DO_SIDR_REQ : ICM_DO_REQ,
 			  &(struct icm_context){ .mad = &mad, .opening = &opening }),
 		"%s refuses a request", conn_name(conn));
-	return conn;
 }

@@ -16,12 +16,12 @@ bool tracing;
 #define ICM(name)[ICM_##name] = #name
 #define EVENT(name)[IB_CM_##name] = #name
 
-const char *const type_names[ICM_TYPES + 1] = {
+static const char *const type_names[ICM_TYPES + 1] = {
 	ICM(REQ), ICM(MRA), ICM(REJ), ICM(REP), ICM(RTU), ICM(DREQ), ICM(DREP), ICM(SIDR_REQ),
 	ICM(SIDR_REP), ICM(LAP), ICM(APR), [ICM_TYPES] = "unknown",
 };
 
-const char *const state_names[ICM_STATES] = {
+static const char *const state_names[ICM_STATES] = {
 	ICM(IDLE), ICM(LISTEN), ICM(REQ_SENT), ICM(REQ_RCVD), ICM(MRA_REQ_SENT), ICM(MRA_REQ_RCVD),
 	ICM(REP_SENT), ICM(REP_RCVD), ICM(MRA_REP_SENT), ICM(MRA_REP_RCVD), ICM(ESTABLISHED),
 	ICM(DREQ_SENT), ICM(DREQ_RCVD), ICM(TIMEWAIT), ICM(SIDR_REQ_SENT), ICM(SIDR_REQ_RCVD),
