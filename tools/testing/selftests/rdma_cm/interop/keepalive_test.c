@@ -155,6 +155,7 @@ TEST_F(roce_dial, a_peer_that_answers_gets_no_cm_messages)
 	ASSERT_EQ(0, open_watched(end, IPV4, 4 * KEEPALIVE_MS));
 	ASSERT_FALSE(ucma_pending(end->id.fd, KEEPALIVE_MS));
 	before = file_read_long(SIDR_SENT);
+	ASSERT_LE(0, before);
 	ASSERT_FALSE(ucma_pending(end->id.fd, KEEPALIVE_MS));
 	EXPECT_EQ(before, file_read_long(SIDR_SENT));
 	MEET();
