@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Runs all cells side by side, each with a peer of its own, so that they wait only once. */
+#include <err.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -99,6 +100,8 @@ static void start(const struct state *state, const char *name, const char *line)
 	struct dialog *d = in_state(state->name);
 	int ret = line ? step(d, line) : 0;
 
+	if (nr_cells == MAX_CELLS)
+		errx(1, "the matrix has outgrown MAX_CELLS");
 	running[nr_cells].dialog = d;
 	running[nr_cells].cm_state = state->cm_state;
 	cells[nr_cells] = (struct cell) {

@@ -71,8 +71,10 @@ void topo_end(void)
 		return;
 	owner = 0;
 	topo_enter(NULL);
-	while (nr_sysctls--)
+	while (nr_sysctls) {
+		nr_sysctls--;
 		file_write(old_sysctls[nr_sysctls].path, "%ld", old_sysctls[nr_sysctls].value);
+	}
 	for (const struct kind *kind = kinds; kind->dir; kind++)
 		remove_new(kind);
 }
