@@ -42,7 +42,7 @@ bin ko:
 
 # kbuild takes a second to find that it has nothing to do, so it is asked only
 # after a change. Each folder's ".built" is the time of that.
-.built: $(filter Kbuild drivers/% include/%,$(SOURCES))
+.built: $(filter Kbuild drivers/% include/% scripts/kbuild/%,$(SOURCES))
 .built $(TEST_MODULES:=.built) plain-siw/.built: $(KCACHE)/fs.img scripts/lab/lab.mk | ko
 
 modules: | ko
