@@ -87,7 +87,7 @@ int main(void)
 	if (!cm)
 		errx(1, "set CM to the modules to compare with stock");
 	if (sysconf(_SC_NPROCESSORS_ONLN) != 1)
-		errx(1, "needs a guest with one CPU");
+		skip_test("needs the guest with one CPU, where the end of a step can be seen");
 	for (const struct world *world = worlds; world->name; world++)
 		count += chosen(world);
 	if (!count)
