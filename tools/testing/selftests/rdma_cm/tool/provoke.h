@@ -36,6 +36,9 @@ struct provocation {
 extern const struct provocation netns_cases[], local_cases[], host_cases[], peer_cases[],
 				link_cases[], tap_cases[];
 
+/* reasons_test.c: for a record that no event announces, and that the case's exit could forestall. */
+void await_record(void);
+
 /* provoke_tap.c */
 bool names_every_status(__u16 ps);
 
@@ -81,12 +84,12 @@ static inline struct conn connected_to(union addr addr)
 	return conn;
 }
 
-/* A request that gives up after WAIT_MS. */
-static inline struct conn impatient_request(const char *ip)
+/* A request that gives up after @ms. */
+static inline struct conn impatient_request(const char *ip, __u32 ms)
 {
 	struct conn conn = { .client = ucma_new(RDMA_PS_TCP) };
 
-	set_wait(conn.client, RDMA_OPTION_EXT_CONNECT_TIMEOUT);
+	step(0, ucma_set_u32(conn.client, RDMA_OPTION_EXT, RDMA_OPTION_EXT_CONNECT_TIMEOUT, ms));
 	start(&conn, ip);
 	return conn;
 }

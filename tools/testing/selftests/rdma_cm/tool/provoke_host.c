@@ -2,7 +2,9 @@
 /* Faults of this host, for which the peer must not be blamed. */
 #include "provoke.h"
 
-#define JAIL "jail"
+#define JAIL		"jail"
+/* Long enough to run "ip" on a busy machine. */
+#define COMMAND_MS	5000
 
 static void container(bool begin)
 {
@@ -66,12 +68,12 @@ static void remove_address(void)
 {
 	connected_to(addr_ip("10.21.0.1", PORT));
 	topo_ip("address delete 10.21.0.1/24 dev spare0");
-	wait_until_idle();
+	await_record();
 }
 
 static void remove_address_in_handshake(void)
 {
-	struct conn conn = impatient_request("10.21.0.9");
+	struct conn conn = impatient_request("10.21.0.9", COMMAND_MS);
 
 	topo_ip("address delete 10.21.0.1/24 dev spare0");
 	times_out(conn);
@@ -83,12 +85,12 @@ static void remove_netdev(void)
 	step(true, WAIT_FOR(topo_has_gid("rxe_spare", "fd00:22::1")));
 	connected_to(addr_ip("10.22.0.1", PORT));
 	step(0, topo_netdev_try_del("upper0"));
-	wait_until_idle();
+	await_record();
 }
 
 static void lose_carrier_in_handshake(void)
 {
-	struct conn conn = impatient_request("10.21.0.9");
+	struct conn conn = impatient_request("10.21.0.9", COMMAND_MS);
 
 	topo_ip("link set spare0 carrier off");
 	times_out(conn);

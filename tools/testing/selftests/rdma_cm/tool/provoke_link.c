@@ -41,7 +41,7 @@ static void reuse_qp_number(void)
 	step(0, conn_take(&old, listener) ?: conn_accept(&old));
 	connect_with(qpn, &new);
 	step(EV_DISCONNECTED, ucma_next(old.client.fd, NULL));
-	wait_until_idle();
+	await_record();
 }
 
 static void lose_replies(void)
@@ -55,7 +55,7 @@ static void lose_replies(void)
 	step(0, conn_take(&conn, listener));
 	step(0, ucma_accept(conn.server, ucma_param(fake_qpn(), NULL, 0)));
 	times_out(conn);
-	wait_until_idle();
+	await_record();
 	stop_dropping();
 }
 
@@ -120,9 +120,9 @@ static void restart_server(void)
 static void break_qp1(void)
 {
 	drop_roce("output", "");
-	times_out(impatient_request(FAR_IP4));
+	times_out(impatient_request(FAR_IP4, WAIT_MS));
 	stop_dropping();
-	times_out(impatient_request(FAR_IP4));
+	times_out(impatient_request(FAR_IP4, WAIT_MS));
 
 	topo_rdma_del("rxe_near");
 	topo_rdma_add("rxe_near", "rxe", "near");

@@ -114,7 +114,7 @@ static void connect_to_closed_port(void)
 
 static void connect_to_nobody(void)
 {
-	times_out(impatient_request("10.1.0.9"));
+	times_out(impatient_request("10.1.0.9", WAIT_MS));
 }
 
 static void flood_listener(void)
@@ -126,7 +126,7 @@ static void flood_listener(void)
 	new_listener(RXE_IP4, 8);
 	for (int i = 0; i < ARRAY_SIZE(conns); i++)
 		start(&conns[i], RXE_IP4);
-	wait_until_idle();
+	await_record();
 }
 
 static void reject_on_siw(void)

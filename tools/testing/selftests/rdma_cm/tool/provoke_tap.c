@@ -37,7 +37,7 @@ static void request_for_foreign_gid(void)
 		  text("REQ local_id=1 service_id=%#x ca_guid=9 qpn=9 pkey=0xffff mtu=3 %s",
 		       RDMA_PS_TCP << 16 | PORT,
 		       "path.local_gid=" TAP_GID " path.remote_gid=fe80::200:0:8:8"));
-	wait_until_idle();
+	await_record();
 }
 
 const struct provocation tap_cases[] = {

@@ -38,6 +38,13 @@ static struct sysctl {
 	{}
 };
 
+/* The case that is running, and the last record from before it. */
+static struct {
+	const struct provocation *test;
+	const char *name;
+	long seq;
+} running;
+
 static bool provoked(const struct provocation *test)
 {
 	int status;
@@ -63,29 +70,36 @@ static void restore_settings(void)
 }
 
 /* A case may leave several records of its reason, as one for each end. */
-static struct json_object *new_record(const struct provocation *test, const char *name, long seq)
+static struct json_object *new_record(void)
 {
-	struct json_object *json = tool_json("why reason %s", name);
+	struct json_object *json = tool_json("why reason %s", running.name);
 
 	for (size_t i = 0; i < json_object_array_length(json); i++) {
 		struct json_object *record = json_object_array_get_idx(json, i);
 
-		if (number_at(record, "/seq") > seq && strstr(text_at(record, "/text"), test->says))
+		if (number_at(record, "/seq") > running.seq &&
+		    strstr(text_at(record, "/text"), running.test->says))
 			return record;
 	}
-	ksft_print_msg("no new record says \"%s\"; the last: %s\n", test->says,
-		       tool_text("why last 3"));
 	return NULL;
+}
+
+void await_record(void)
+{
+	WAIT_FOR(new_record());
 }
 
 static bool explained(const struct provocation *test)
 {
-	long seq = number_at(tool_json("why last 1"), "/0/seq"), count;
 	char *name = strdupa(test->name), pointer[64], traced[64];
 	struct json_object *json;
+	long count;
 
 	for (char *c = name; *c; c++)
 		*c = tolower(*c);
+	running.test = test;
+	running.name = name;
+	running.seq = number_at(tool_json("why last 1"), "/0/seq");
 	snprintf(traced, sizeof(traced), " reason=%s ", test->name);
 	snprintf(pointer, sizeof(pointer), "/failures/%s", name);
 	count = number_at(tool_json("stats"), pointer);
@@ -93,7 +107,10 @@ static bool explained(const struct provocation *test)
 	if (!provoked(test))
 		return false;
 
-	json = new_record(test, name, seq);
+	json = new_record();
+	if (!json)
+		ksft_print_msg("no new record says \"%s\"; the last: %s\n", test->says,
+			       tool_text("why last 3"));
 	return json && contains(text_at(json, "/check"), test->advises ?: "") &&
 	       contains(tool_text("why reason %s", name), text_at(json, "/check")) &&
 	       number_at(tool_json("stats"), pointer) > count &&
