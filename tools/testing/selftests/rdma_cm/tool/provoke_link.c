@@ -41,6 +41,8 @@ static void reuse_qp_number(void)
 	step(0, conn_take(&old, listener) ?: conn_accept(&old));
 	connect_with(qpn, &new);
 	step(EV_DISCONNECTED, ucma_next(old.client.fd, NULL));
+	/* The server hears of the end only with the answer to its DREQ. */
+	step(0, ucma_disconnect(old.client));
 	await_record();
 }
 
