@@ -63,7 +63,7 @@ TEST_F(scratch, disconnect_and_destroy_do_not_wait_for_a_driver)
 }
 
 /* ib_cm's destroy of such an id sleeps until its REP has been repeated to the end. */
-static int leave_a_slow_release(struct cm_id listener)
+static int leave_a_slow_release(struct cm_id listener, int aside)
 {
 	struct conn conn = {};
 	int ret = conn_start(&conn, NO_ADDR, ucma_src(listener));
@@ -78,6 +78,9 @@ static int leave_a_slow_release(struct cm_id listener)
 		ret = ucma_notify(conn.server, IBV_EVENT_COMM_EST);
 	if (!ret)
 		ret = expect_event(listener.fd, EV_ESTABLISHED, NULL);
+	/* On a slow machine its timeout comes while later ones are being set up. */
+	if (!ret && ucma_migrate(&conn.server, aside) < 0)
+		ret = -EBADF;
 	return ret ? ret : ucma_disconnect(conn.server);
 }
 
@@ -85,6 +88,7 @@ TEST_F(scratch, slow_releases_do_not_stop_keepalive)
 {
 	struct cm_id slow = listener_new(RDMA_PS_TCP, RXE_IP4, 0), listener;
 	struct conn conn = { .client = ucma_new(RDMA_PS_TCP) };
+	int aside = ucma_open();
 	long start;
 
 	topo_dummy("watched", 6);
@@ -96,7 +100,7 @@ TEST_F(scratch, slow_releases_do_not_stop_keepalive)
 
 	ASSERT_EQ(0, ucma_set_u32(slow, RDMA_OPTION_EXT, RDMA_OPTION_EXT_CONNECT_TIMEOUT, 10000));
 	for (int i = 0; i < 600; i++)
-		ASSERT_EQ(0, leave_a_slow_release(slow));
+		ASSERT_EQ(0, leave_a_slow_release(slow, aside));
 	sleep(11);
 
 	topo_ip("link set watched carrier off");
