@@ -228,6 +228,9 @@ TEST(bindv6only_is_the_default_for_afonly)
 	EXPECT_EQ(0, ucma_bind(ucma_new(RDMA_PS_TCP), addr_ip("0.0.0.0", PORT)));
 }
 
+/* No other test uses these, so TCP holds none of them in TIME_WAIT. */
+#define NARROW_PORT	7900
+
 FIXTURE(narrow) {
 	char range[32];
 };
@@ -236,7 +239,7 @@ FIXTURE_SETUP(narrow)
 {
 	changes_machine("change a setting");
 	snprintf(self->range, sizeof(self->range), "%s", file_read(PORT_RANGE));
-	ASSERT_EQ(0, file_write(PORT_RANGE, "%d %d", PORT, PORT + 7));
+	ASSERT_EQ(0, file_write(PORT_RANGE, "%d %d", NARROW_PORT, NARROW_PORT + 7));
 }
 
 FIXTURE_TEARDOWN(narrow)
@@ -252,15 +255,15 @@ TEST_F(narrow, exhaustion)
 	for (int i = 0; i < 8; i++) {
 		id = ucma_new(RDMA_PS_TCP);
 		ASSERT_EQ(0, ucma_bind(id, addr_ip("0.0.0.0", 0)));
-		ASSERT_LT(addr_port(ucma_src(id)) - PORT, 8);
-		seen |= 1 << (addr_port(ucma_src(id)) - PORT);
+		ASSERT_LT(addr_port(ucma_src(id)) - NARROW_PORT, 8);
+		seen |= 1 << (addr_port(ucma_src(id)) - NARROW_PORT);
 	}
 	EXPECT_EQ(0xff, seen);
 	id = ucma_new(RDMA_PS_TCP);
 	EXPECT_EQ(-EADDRNOTAVAIL, ucma_bind(id, addr_ip(RXE_IP4, 0)));
 	EXPECT_EQ(-EADDRNOTAVAIL, ucma_resolve_addr(id, NO_ADDR, addr_ip(RXE_IP4, 1), 2000));
 	EXPECT_EQ(-EADDRNOTAVAIL, ucma_listen(id, 0));
-	EXPECT_EQ(0, ucma_bind(id, addr_ip(RXE_IP4, PORT + 8)));
+	EXPECT_EQ(0, ucma_bind(id, addr_ip(RXE_IP4, NARROW_PORT + 8)));
 }
 
 TEST_F(narrow, previous_port_is_avoided)
