@@ -71,19 +71,31 @@ surroundings() (
 	[[ $CM != ours ]] || exec rdmacm ids
 )
 
+# Evidence for scripts/lab/known-bugs: data that stays in a socket which no process has.
+watch_siw() {
+	local now before
+	while sleep 5; do
+		now=$(ss -Htnp state established | awk '$1 && !/users:/')
+		[[ -z $now || $now != "$before" ]] || echo "# a kernel socket leaves data unread: $now"
+		before=$now
+	done
+}
+
 runs_as_asked() { [[ $(lab-cm both) == "$CM $ENGINE" ]]; }
 
 # Tests share a guest in no fixed order, so what one leaves would fail another by chance.
 run_test() {
-	local after status
+	local after status watcher
 
 	if ! runs_as_asked; then
 		echo "# the previous test left other modules behind; loading $CM, engine $ENGINE"
 		lab-cm "$CM" && runs_as_asked || return
 	fi
 	echo "# on $CM, engine $ENGINE (by build id), Linux $release"
+	[[ -z $PLAIN ]] || { watch_siw & watcher=$!; }
 	execute "$@"
 	status=$?
+	[[ -z $PLAIN ]] || kill "$watcher"
 	[[ $queue != *_test ]] || return $status
 	after=$(surroundings)
 	[[ $after != "$fresh" ]] || return $status
