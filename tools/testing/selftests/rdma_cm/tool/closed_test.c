@@ -314,7 +314,8 @@ TEST(only_root_sees_the_endings_of_others)
 	act_as(USER);
 	EXPECT_TRUE(contains(tool_text("closed"), "killed the connection. Reason: killed;"));
 	EXPECT_STREQ(ABSENT, text_at(tool_json("closed reason killed"), "/0/killer"));
-	act_as(USER + 1);
+	/* The history outlasts a test, so this user is in no other. */
+	act_as(USER + 100);
 	EXPECT_STREQ("No connection has ended recently. ", tool_text("closed"));
 }
 
