@@ -10,7 +10,8 @@
 #include "ext.h"
 #include "tool/tool.h"
 
-#define PORT		7200
+/* Each case has a process, and so a port, of its own: TCP may hold the last in TIME_WAIT. */
+#define PORT		(7600 + getpid() % 200)
 #define TRACING		"/sys/kernel/tracing/"
 #define WORK_EVENT	TRACING "events/workqueue/workqueue_execute_start/enable"
 
