@@ -8,7 +8,7 @@
  *   rxe_veth - veth0             10.4.0.1 --- a peer with no address
  *   rxe_near - near              10.8.0.1 --- far 10.8.0.2 - rxe_far
  *
- * lab: ours alone short
+ * lab: ours alone short timeout=600
  */
 #include <ctype.h>
 #include <stdlib.h>
