@@ -36,7 +36,7 @@ struct provocation {
 extern const struct provocation netns_cases[], local_cases[], host_cases[], peer_cases[],
 				link_cases[], tap_cases[];
 
-/* reasons_test.c: for a record that no event announces, and that the case's exit could forestall. */
+/* reasons_test.c: for a record that no event announces, and that an exit could forestall. */
 void await_record(void);
 
 /* provoke_tap.c */
