@@ -27,10 +27,11 @@ libfabric() {
 }
 
 # io_demo connects by socket address, here only through the CM; -q compares data.
+# -n and -t replace its own time limits, which a starved guest can miss.
 # rxe reports a QP's last WQE more than once, on which UCX would abort.
 ucx() {
 	local -x UCX_SOCKADDR_TLS_PRIORITY=rdmacm UCX_TLS=rc_verbs,ud_verbs UCX_IB_ASYNC_EVENTS=n
-	local command="io_demo -p $PORT -d 4096 -q" status
+	local command="io_demo -p $PORT -d 4096 -q -n $DEADLINE -t $DEADLINE" status
 
 	serve "cm_listens $PORT" "$command" || return
 	# shellcheck disable=SC2086
