@@ -8,7 +8,6 @@
 #include <err.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/utsname.h>
 
 #include "matrix.h"
 
@@ -73,9 +72,7 @@ static unsigned int count_unlisted(const struct cell *stock, const struct cell *
 /* It then holds back all but 128 unanswered messages, and the matrix has more at once. */
 static bool stock_has_a_window(void)
 {
-	struct utsname kernel;
-
-	return !uname(&kernel) && strverscmp(kernel.release, "7.3") >= 0;
+	return kernel_is_at_least("7.3");
 }
 
 int main(void)

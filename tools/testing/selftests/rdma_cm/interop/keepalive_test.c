@@ -64,6 +64,8 @@ TEST_F(roce_dial, output_firewall_for_good_is_not_the_peers_fault)
 {
 	struct end *end = &self->end;
 
+	if (!kernel_is_at_least("6.12"))
+		SKIP(return, "an older rxe never reports that a firewall refused its packet");
 	ASSERT_EQ(0, open_watched(end, IPV4, KEEPALIVE_MS));
 	if (on_peer)
 		return;

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <time.h>
 
@@ -67,6 +68,13 @@ bool differs_on_stock(const char *what)
 	printf("# expected difference from stock: %s\n", what);
 	fflush(stdout);
 	return is_stock("CM", "/sys/module/rdma_cm/version");
+}
+
+bool kernel_is_at_least(const char *version)
+{
+	struct utsname kernel;
+
+	return !uname(&kernel) && strverscmp(kernel.release, version) >= 0;
 }
 
 bool engine_is_stock(void)

@@ -44,6 +44,9 @@ bool differs_on_stock(const char *what);
 bool engine_is_stock(void);
 #define ENGINE_DIFFERS(stock, ours) (engine_is_stock() ? (stock) : (ours))
 
+/* Whether the running kernel is that @version, such as "6.12", or a later one. */
+bool kernel_is_at_least(const char *version);
+
 /* Ends the running case as skipped, unless it has failed; outside a case, the program. */
 __printf(1, 2) __noreturn void skip_test(const char *fmt, ...);
 /* Set by harness.h. Returns the exit status for the running case, or -1 if there is none. */

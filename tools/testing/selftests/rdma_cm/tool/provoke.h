@@ -29,6 +29,7 @@ struct provocation {
 	/* Called before and after the case, in the process that reads the history. */
 	void (*setting)(bool begin);
 	bool needs_our_engine;
+	const char *needs_kernel;	/* the oldest version on which the fault can be provoked */
 };
 
 #define CASE(reason, provoke, ...) { RDMA_CM_R_##reason, #reason, provoke, __VA_ARGS__ }

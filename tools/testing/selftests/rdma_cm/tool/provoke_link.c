@@ -118,7 +118,7 @@ static void restart_server(void)
 	step(EV_DISCONNECTED, ucma_next(conn.client.fd, NULL));
 }
 
-/* rxe fails its QP1 when the IP stack refuses a packet. The advice must then help. */
+/* rxe fails its QP1 when the IP stack refuses a packet (6.1 resends). The advice must help. */
 static void break_qp1(void)
 {
 	drop_roce("output", "");
@@ -151,7 +151,7 @@ const struct provocation link_cases[] = {
 	CASE(DISCONNECT_TIMEOUT, close_towards_dead_peer, "no answer came from " FAR_IP4 " in ",
 	     .needs_our_engine = true),
 	CASE(QP1_ERROR, break_qp1, "rxe_near on this host cannot send or receive",
-	     "\"rdma link add rxe_near type rxe netdev near\""),
+	     "\"rdma link add rxe_near type rxe netdev near\"", .needs_kernel = "6.12"),
 	CASE(PEER_RESTARTED, restart_server, FAR_IP4 " answers, but no longer knows",
 	     .needs_our_engine = true),
 	{}

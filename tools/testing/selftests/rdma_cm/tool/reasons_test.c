@@ -135,6 +135,11 @@ static void run_case(const struct provocation *test)
 		ksft_test_result_skip("%s: only our ib_cm knows this\n", test->name);
 		return;
 	}
+	if (test->needs_kernel && !kernel_is_at_least(test->needs_kernel)) {
+		ksft_test_result_skip("%s: only Linux %s or later has this fault\n", test->name,
+				      test->needs_kernel);
+		return;
+	}
 	if (test->setting)
 		test->setting(true);
 	passed = explained(test);
