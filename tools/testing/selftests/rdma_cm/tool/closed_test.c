@@ -256,12 +256,15 @@ TEST_F(ending, the_address_is_removed)
 	EXPECT_TRUE(contains(text_at(self->client, "/text"), "its local address was removed."));
 }
 
+/* On 6.1, siw itself would close the connection of a netdev on its way out. */
 static void *remove_device(void *type)
 {
-	if (type)
-		topo_netdev_try_del("brief_net");
-	else
+	if (!type)
 		ibsim_remove();
+	else if (!strcmp(type, "siw") && !kernel_is_at_least("6.12"))
+		topo_rdma_try_del("brief");
+	else
+		topo_netdev_try_del("brief_net");
 	return NULL;
 }
 
