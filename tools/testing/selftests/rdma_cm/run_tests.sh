@@ -117,12 +117,11 @@ leaks_nothing() {
 	echo scan >"$kmemleak" && echo scan >"$kmemleak" && ! grep . "$kmemleak"
 }
 
+# These files claim to be empty, so cp must not take its short cuts.
 save_coverage() {
-	local file
-	find /sys/kernel/debug/gcov/src -name '*.gcda' | while read -r file; do
-		mkdir -p "/out/gcov/$(dirname "${file#*/gcov/src/}")"
-		cat "$file" >"/out/gcov/${file#*/gcov/src/}"
-	done
+	mkdir -p /out/gcov && cd /sys/kernel/debug/gcov/src &&
+		find . -name '*.gcda' -exec cp --parents --sparse=never --reflink=never \
+			--no-preserve=mode -t /out/gcov {} +
 }
 
 closing_checks() {
