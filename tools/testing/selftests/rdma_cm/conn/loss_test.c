@@ -9,8 +9,8 @@
 
 /* Stock's first repeat comes after 4.1 or 4.6 s, and ours after tens of milliseconds. */
 #define STOCK_MS	4000
-/* A guest with several CPUs keeps the real clock, on which a busy host's delays count too. */
-#define OURS_MS		(sysconf(_SC_NPROCESSORS_ONLN) == 1 ? 500 : STOCK_MS * 3 / 4)
+/* On the real clock, a busy host's delays count too. */
+#define OURS_MS		(has_one_cpu() ? 500 : STOCK_MS * 3 / 4)
 /* Longer than stock's wait before a repeat. */
 #define SILENCE_MS	15000
 

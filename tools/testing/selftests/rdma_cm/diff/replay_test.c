@@ -86,7 +86,7 @@ int main(void)
 
 	if (!cm)
 		errx(1, "set CM to the modules to compare with stock");
-	if (sysconf(_SC_NPROCESSORS_ONLN) != 1)
+	if (!has_one_cpu())
 		skip_test("needs the guest with one CPU, where the end of a step can be seen");
 	for (const struct world *world = worlds; world->name; world++)
 		count += chosen(world);

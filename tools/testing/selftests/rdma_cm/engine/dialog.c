@@ -38,7 +38,7 @@ void client_unload(void)
 
 void dialogs_prepare(void)
 {
-	if (sysconf(_SC_NPROCESSORS_ONLN) != 1)
+	if (!has_one_cpu())
 		skip_test("needs the guest with one CPU, whose timing is exact");
 	serial = mmap(NULL, sizeof(*serial), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
 		      -1, 0);

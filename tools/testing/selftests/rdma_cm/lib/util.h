@@ -17,6 +17,12 @@ long now_ms(void);
 /* A timeout in jiffies counts from here, which a stalled CPU can leave far behind. */
 long last_tick_ms(void);
 
+/* A lone guest with one CPU has the clock that counts instructions, whose timing is exact. */
+static inline bool has_one_cpu(void)
+{
+	return sysconf(_SC_NPROCESSORS_ONLN) == 1;
+}
+
 /*
  * Every device here is software, so a step's consequences are a chain of
  * runnable tasks. On one CPU it has ended exactly when no other task can run.

@@ -204,7 +204,7 @@ TEST(a_full_table_adds_under_five_percent)
 	struct cm_id listener;
 	long none, full;
 
-	if (sysconf(_SC_NPROCESSORS_ONLN) != 1)
+	if (!has_one_cpu())
 		SKIP(return, "needs the guest with one CPU, whose timing is exact");
 	rules_flush();
 	listener = listener_new(RDMA_PS_TCP, RXE_IP4, 0);
