@@ -4,6 +4,7 @@
 #define SELFTESTS_RDMA_CM_RECOVERY_H
 
 #include "../lib/ext.h"
+#include "../lib/filter.h"
 
 /* How many records of "rdmacm @command port N" have @text in their JSON, which has no spaces. */
 static inline int said(const char *command, union addr service, const char *text)
@@ -24,19 +25,7 @@ static inline int set_keepalive(struct cm_id id, __u32 ms)
 	return ucma_set_u32(id, RDMA_OPTION_EXT, RDMA_OPTION_EXT_KEEPALIVE, ms);
 }
 
-/* Drops the packets that arrive and fit the nft expression @match, until pass_all(). */
-static inline int drop_all(const char *match)
-{
-	return run("exec nft 'table inet recovery { chain c { %s; %s drop; }; }'",
-		   "type filter hook input priority 0", match);
-}
-
-static inline void pass_all(void)
-{
-	run("exec nft 'table inet recovery; delete table inet recovery'");
-}
-
-#define DREQS	"udp dport 4791 @th,352,16 0x15"
+#define DREQS	CM_MESSAGES(0x15)
 
 /* Connects with a given QP number, as a client does that has rebooted. */
 static inline int dial_with(struct conn *conn, union addr src, union addr dst, __u32 qpn)

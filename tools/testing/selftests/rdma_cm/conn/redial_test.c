@@ -30,7 +30,7 @@ FIXTURE_SETUP(wire)
 
 FIXTURE_TEARDOWN(wire)
 {
-	pass_all();
+	filter_end();
 	conn_close(&self->conn);
 	conn_close(&self->old);
 	topo_ip("link set near mtu 1500\nlink set far mtu 1500\n"
@@ -58,7 +58,7 @@ TEST_F(wire, stale_for_too_long)
 	ASSERT_EQ(0, conn_take(&self->old, self->listener));
 	ASSERT_EQ(0, conn_accept(&self->old));
 	ASSERT_LE(0, ucma_migrate(&self->old.server, ucma_open()));
-	ASSERT_EQ(0, drop_all(DREQS));
+	ASSERT_EQ(0, filter_drop("input", DREQS));
 	start = now_ms();
 	ASSERT_EQ(0, dial_with(&self->conn, src, self->dst, qpn));
 	EXPECT_EQ(ENGINE_DIFFERS(10, 0), conn_take(&self->conn, self->listener));

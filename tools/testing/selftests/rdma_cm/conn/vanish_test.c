@@ -37,7 +37,7 @@ FIXTURE_SETUP(far)
 
 FIXTURE_TEARDOWN(far)
 {
-	pass_all();
+	filter_end();
 	conn_close(&self->conn);
 	close(self->listener.fd);
 	if (topo_has_gid("rxe_far", variant->ip))
@@ -114,11 +114,11 @@ TEST_F(far, restart_within_the_keepalive_time)
 	ASSERT_EQ(0, set_keepalive(conn->client, 8000));
 	ASSERT_EQ(0, conn_open(conn, self->listener, self->src, self->dst));
 	ASSERT_FALSE(ucma_pending(conn->client.fd, 2000));
-	ASSERT_EQ(0, drop_all(DREQS));
+	ASSERT_EQ(0, filter_drop("input", DREQS));
 	topo_rdma_del("rxe_far");
 	topo_rdma_add("rxe_far", "rxe", "far");
 	ASSERT_TRUE(WAIT_FOR(topo_has_gid("rxe_far", variant->ip)));
-	pass_all();
+	filter_end();
 
 	listener = listener_new(RDMA_PS_TCP, variant->ip, 0);
 	later.client = ucma_new(RDMA_PS_TCP);
@@ -137,7 +137,7 @@ TEST_F(far, replies_are_lost)
 	conn->client = ucma_new(RDMA_PS_TCP);
 	ASSERT_EQ(0, ucma_set_u32(conn->client, RDMA_OPTION_EXT, RDMA_OPTION_EXT_CONNECT_TIMEOUT,
 				  3000));
-	ASSERT_EQ(0, drop_all("udp dport 4791 @th,352,16 0x13"));
+	ASSERT_EQ(0, filter_drop("input", CM_MESSAGES(0x13)));
 	ASSERT_EQ(0, conn_start(conn, self->src, self->dst));
 	ASSERT_EQ(0, conn_take(conn, self->listener));
 	ASSERT_EQ(0, ucma_accept(conn->server, ucma_param(fake_qpn(), NULL, 0)));
@@ -150,7 +150,7 @@ TEST_F(far, replies_are_lost)
 TEST_F(far, close_that_is_never_answered)
 {
 	ASSERT_EQ(0, conn_open(&self->conn, self->listener, self->src, self->dst));
-	ASSERT_EQ(0, drop_all(DREQS));
+	ASSERT_EQ(0, filter_drop("input", DREQS));
 	ASSERT_LE(0, ucma_destroy(self->conn.client));
 	sleep(12);
 	EXPECT_EQ(ENGINE_DIFFERS(0, 1), said("why", self->dst, REASON("disconnect_timeout")));
@@ -198,10 +198,10 @@ TEST_F(scratch, siw_peer_has_forgotten)
 	open_on_siw(_metadata, &conn, &dst);
 	ASSERT_EQ(0, set_keepalive(conn.client, 20000));
 	topo_sysctl("/proc/sys/net/ipv4/tcp_orphan_retries", 1);
-	ASSERT_EQ(0, drop_all("ip saddr " SIW_MOBILE));
+	ASSERT_EQ(0, filter_drop("input", "ip saddr " SIW_MOBILE));
 	ASSERT_LE(0, ucma_destroy(conn.server));
 	EXPECT_FALSE(ucma_pending(conn.client.fd, 5000));
-	pass_all();
+	filter_end();
 	EXPECT_EQ(EV_DISCONNECTED, ucma_wait(conn.client.fd, NULL, 20000));
 	conn_close(&conn);
 }

@@ -7,6 +7,7 @@
  */
 #include <rdma/rdma_cm_ext.h>
 
+#include "../lib/filter.h"
 #include "fixture.h"
 
 #define KEEPALIVE_MS	2000
@@ -15,7 +16,7 @@
 #define SIDR_SENT	"/sys/class/infiniband/rxe0/ports/1/cm_tx_msgs/sidr_req"
 
 /* Offsets in bits from the UDP header: the BTH's destination QP, and a MAD's method. */
-#define TO_QP1		"udp dport 4791 @th,104,24 1"
+#define TO_QP1		ROCE_PACKETS " @th,104,24 1"
 #define IS_GET		TO_QP1 " @th,248,8 1"
 
 static int set_keepalive(struct end *end, __u32 ms)
@@ -38,7 +39,7 @@ static void expect_healthy(struct __test_metadata *_metadata, struct end *end, i
 	if (!on_peer)
 		EXPECT_FALSE(ucma_pending(end->id.fd, watch_ms));
 	MEET();
-	link_filter(NULL, NULL);
+	filter_end();
 	MEET();
 	EXPECT_EQ(0, ends_transfer(end));
 }
@@ -51,9 +52,9 @@ TEST_F(roce_dial, output_firewall_for_a_moment)
 	ASSERT_EQ(0, open_watched(end, IPV4, 2 * KEEPALIVE_MS));
 	if (!on_peer) {
 		ASSERT_FALSE(ucma_pending(end->id.fd, 500));
-		ASSERT_EQ(0, link_filter("output", "udp dport 4791"));
+		ASSERT_EQ(0, filter_drop("output", ROCE_PACKETS));
 		ASSERT_FALSE(ucma_pending(end->id.fd, 600));
-		ASSERT_EQ(0, link_filter(NULL, NULL));
+		ASSERT_EQ(0, filter_end());
 	}
 	expect_healthy(_metadata, end, 2 * WATCH_MS);
 	EXPECT_EQ(0, ends_open(&second));
@@ -70,10 +71,10 @@ TEST_F(roce_dial, output_firewall_for_good_is_not_the_peers_fault)
 	if (on_peer)
 		return;
 	ASSERT_FALSE(ucma_pending(end->id.fd, 500));
-	ASSERT_EQ(0, link_filter("output", "udp dport 4791"));
+	ASSERT_EQ(0, filter_drop("output", ROCE_PACKETS));
 	EXPECT_TRUE(end_gets(end, EV_DISCONNECTED, -ETIMEDOUT));
 	EXPECT_EQ(0, run("rdmacm -j why last 1 | grep -q link_down"));
-	ASSERT_EQ(0, link_filter(NULL, NULL));
+	ASSERT_EQ(0, filter_end());
 }
 
 /* As when ib_cm's one worker is stuck. */
@@ -83,7 +84,7 @@ TEST_F(roce_dial, our_ib_cm_hears_nothing)
 
 	ASSERT_EQ(0, open_watched(end, IPV4, KEEPALIVE_MS));
 	if (!on_peer)
-		ASSERT_EQ(0, link_filter("input", TO_QP1));
+		ASSERT_EQ(0, filter_drop("input", TO_QP1));
 	expect_healthy(_metadata, end, WATCH_MS);
 }
 
@@ -108,7 +109,7 @@ TEST_F(roce_dial, the_probes_path_dies)
 	ASSERT_EQ(0, open_watched(end, IPV6, KEEPALIVE_MS));
 	ASSERT_FALSE(ucma_pending(end->id.fd, 500));
 	if (on_peer)
-		ASSERT_EQ(0, link_filter("input", IS_GET));
+		ASSERT_EQ(0, filter_drop("input", IS_GET));
 	MEET();
 	expect_healthy(_metadata, end, WATCH_MS);
 }
@@ -133,9 +134,10 @@ TEST_F(roce_dial, peer_ignores_echo_requests)
 {
 	struct end *end = &self->end;
 
-	if (on_peer)
-		ASSERT_EQ(0, link_filter("input", IS_GET " drop; " TO_QP1
-					 " @th,352,16 0x17 @th,1088,32 != 0x0a010002"));
+	if (on_peer) {
+		ASSERT_EQ(0, filter_drop("input", IS_GET));
+		ASSERT_EQ(0, filter_drop("input", CM_MESSAGES(0x17) " @th,1088,32 != 0x0a010002"));
+	}
 	MEET();
 	ASSERT_EQ(0, open_watched(end, IPV4, KEEPALIVE_MS));
 	if (!on_peer)

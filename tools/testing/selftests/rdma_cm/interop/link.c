@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
+#include "../lib/filter.h"
 #include "../lib/topo.h"
 #include "pair.h"
 
@@ -12,7 +13,7 @@
 
 /* What links_restore() has to undo: a transport, or 0. */
 static enum transport lossy, down, pinned;
-static bool has_second, patchy;
+static bool has_second;
 
 static unsigned int my_host(void)
 {
@@ -68,18 +69,6 @@ int link_delay(enum transport transport, unsigned int ms)
 	return run("exec tc qdisc change dev %s root netem delay %ums", link_netdev(transport), ms);
 }
 
-int link_filter(const char *hook, const char *match)
-{
-	static bool filtering;
-	bool was_filtering = filtering;
-
-	filtering = hook;
-	if (!hook)
-		return was_filtering ? run("exec nft delete table inet filter") : 0;
-	return run("exec nft 'table inet filter { chain c { %s %s priority 0; %s %s; }; }'",
-		   "type filter hook", hook, match, "counter drop");
-}
-
 /*
  * After a lost SYN-ACK, TCP takes the round trip for a second, and has only two
  * tries in the 5 s that siw waits for a request. netem cannot spare those.
@@ -88,12 +77,10 @@ int link_patchy(enum transport transport, bool on)
 {
 	if (transport == RXE)
 		return link_loss(RXE, on ? 10 : 0);
-	patchy = on;
 	if (!on)
-		return run("exec nft delete table ip patchy");
-	return run("exec nft 'table ip patchy { chain input { %s; %s; }; }'",
-		   "type filter hook input priority 0",
-		   "iif siw0_net tcp flags & (syn|ack) != syn|ack meta random & 255 < 26 counter drop");
+		return filter_end();
+	return filter_drop("input",
+			   "iif siw0_net tcp flags & (syn|ack) != syn|ack meta random & 255 < 26");
 }
 
 int link_set(enum transport transport, bool up)
@@ -159,9 +146,7 @@ void links_restore(void)
 {
 	if (lossy)
 		link_loss(lossy, 0);
-	link_filter(NULL, NULL);
-	if (patchy)
-		link_patchy(SIW, false);
+	filter_end();
 	if (down && (link_set(down, true) || !WAIT_FOR(link_is_up(RXE) && link_is_up(SIW))))
 		errx(1, "the link does not come back");
 	/* rxe's QP1 stays in error once it has failed to transmit; see known-limits.rst. */

@@ -44,8 +44,6 @@ union addr other_addr(enum transport transport, enum family family, unsigned int
 int link_loss(enum transport transport, unsigned int percent);
 /* Delays all that this guest sends. */
 int link_delay(enum transport transport, unsigned int ms);
-/* Drops and counts the packets that an nft @match finds at @hook; NULL ends that. */
-int link_filter(const char *hook, const char *match);
 /* Called on both guests, drops a tenth of the packets each way. */
 int link_patchy(enum transport transport, bool on);
 /* Takes eth0 down or up, which the macvlans see as a change of carrier. */

@@ -13,6 +13,7 @@
 #include <sys/wait.h>
 
 #include "crossover.h"
+#include "filter.h"
 #include "tool.h"
 
 static void build(void)
@@ -36,13 +37,7 @@ FIXTURE_SETUP(frames)
 
 FIXTURE_TEARDOWN(frames)
 {
-	run("nft delete table inet switch 2>/dev/null");
-}
-
-static int lose(const char *rule)
-{
-	return run("exec nft 'table inet switch { chain c { %s; udp dport 4791 %s drop; }; }'",
-		   "type filter hook input priority 0", rule);
+	filter_end();
 }
 
 /* Starts a probe, and accepts it with a receive posted. */
@@ -108,7 +103,7 @@ TEST_F(frames, too_long_for_the_switch)
 {
 	struct json_object *json;
 
-	ASSERT_EQ(0, lose("meta length > 1500"));
+	ASSERT_EQ(0, filter_drop("input", ROCE_PACKETS " meta length > 1500"));
 	PROBE("-j");
 	json = json_tokener_parse(self->output);
 	EXPECT_EQ(4, self->status);
@@ -124,7 +119,7 @@ TEST_F(frames, too_long_for_the_switch)
 /* The payload would fit, but not with its headers. */
 TEST_F(frames, just_too_long)
 {
-	ASSERT_EQ(0, lose("meta length > 4150"));
+	ASSERT_EQ(0, filter_drop("input", ROCE_PACKETS " meta length > 4150"));
 	PROBE("");
 	EXPECT_EQ(4, self->status);
 	EXPECT_TRUE(contains(self->output, "\nframes   FAILED "));
@@ -133,13 +128,13 @@ TEST_F(frames, just_too_long)
 }
 
 /* Byte 8 is the opcode, where 10 is a WRITE of one packet. */
-#define WRITES "@th,64,8 10"
+#define WRITES ROCE_PACKETS " @th,64,8 10"
 
 TEST_F(frames, all_lost_is_no_mismatch)
 {
 	struct json_object *json;
 
-	ASSERT_EQ(0, lose(WRITES));
+	ASSERT_EQ(0, filter_drop("input", WRITES));
 	PROBE("-j");
 	json = json_tokener_parse(self->output);
 	EXPECT_EQ(0, self->status);
@@ -151,10 +146,10 @@ TEST_F(frames, all_lost_is_no_mismatch)
 /* The first size is tried for 625 ms, and the last ends after 3750. */
 TEST_F(frames, short_outage_is_no_mismatch)
 {
-	ASSERT_EQ(0, lose(WRITES));
+	ASSERT_EQ(0, filter_drop("input", WRITES));
 	ASSERT_EQ(0, serve(self, ""));
 	sleep(1);
-	ASSERT_EQ(0, run("exec nft delete table inet switch"));
+	ASSERT_EQ(0, filter_end());
 	ASSERT_TRUE(finish(self));
 	EXPECT_EQ(0, self->status);
 	EXPECT_TRUE(contains(self->output, "frames of 4096 bytes reach the peer\n"));
@@ -162,7 +157,7 @@ TEST_F(frames, short_outage_is_no_mismatch)
 
 TEST_F(frames, server_hangs_up)
 {
-	ASSERT_EQ(0, lose("meta length > 1500"));
+	ASSERT_EQ(0, filter_drop("input", ROCE_PACKETS " meta length > 1500"));
 	ASSERT_EQ(0, serve(self, ""));
 	ASSERT_EQ(0, ucma_disconnect(self->conn.server));
 	ASSERT_TRUE(finish(self));

@@ -100,16 +100,4 @@ static inline void times_out(struct conn conn)
 	step(-ETIMEDOUT, expect_event(conn.client.fd, EV_UNREACHABLE, NULL));
 }
 
-/* Drops the RoCE packets that match @rule at a netfilter @hook, until stop_dropping(). */
-static inline void drop_roce(const char *hook, const char *rule)
-{
-	step(0, run("exec nft 'table inet reasons { chain c { %s %s %s; %s %s drop; }; }'",
-		    "type filter hook", hook, "priority 0", "udp dport 4791", rule));
-}
-
-static inline void stop_dropping(void)
-{
-	step(0, run("exec nft delete table inet reasons"));
-}
-
 #endif

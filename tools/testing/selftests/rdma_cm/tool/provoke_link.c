@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Faults between a client on rxe_near and a server on rxe_far. */
 #include "crossover.h"
+#include "filter.h"
 #include "provoke.h"
 
-/* An nft match for one kind of CM message; the offset is in bits from the UDP header. */
-#define MESSAGE(id)	"@th,352,16 " #id
-#define REPLIES		MESSAGE(0x13)
-#define DISCONNECTS	MESSAGE(0x15)
+#define REPLIES		CM_MESSAGES(0x13)
+#define DISCONNECTS	CM_MESSAGES(0x15)
 
 static struct conn connected(void)
 {
@@ -51,14 +50,14 @@ static void lose_replies(void)
 	struct cm_id listener = new_listener(FAR_IP4, 1);
 	struct conn conn = { .client = ucma_new(RDMA_PS_TCP) };
 
-	drop_roce("input", REPLIES);
+	step(0, filter_drop("input", REPLIES));
 	step(0, ucma_set_u32(conn.client, RDMA_OPTION_EXT, RDMA_OPTION_EXT_CONNECT_TIMEOUT, 2000));
 	start(&conn, FAR_IP4);
 	step(0, conn_take(&conn, listener));
 	step(0, ucma_accept(conn.server, ucma_param(fake_qpn(), NULL, 0)));
 	times_out(conn);
 	await_record();
-	stop_dropping();
+	step(0, filter_end());
 }
 
 static void jumbo_client(bool begin)
@@ -98,10 +97,10 @@ static void close_towards_dead_peer(void)
 {
 	struct conn conn = connected();
 
-	drop_roce("input", DISCONNECTS);
+	step(0, filter_drop("input", DISCONNECTS));
 	step(true, ucma_destroy(conn.client) >= 0);
 	sleep(90);
-	stop_dropping();
+	step(0, filter_end());
 }
 
 /* The server loses its device and all that it knew, and no word of it gets out. */
@@ -111,19 +110,19 @@ static void restart_server(void)
 
 	step(0, ucma_set_u32(conn.client, RDMA_OPTION_EXT, RDMA_OPTION_EXT_KEEPALIVE, 10000));
 	sleep(10);
-	drop_roce("input", DISCONNECTS);
+	step(0, filter_drop("input", DISCONNECTS));
 	topo_rdma_del("rxe_far");
 	topo_rdma_add("rxe_far", "rxe", "far");
-	stop_dropping();
+	step(0, filter_end());
 	step(EV_DISCONNECTED, ucma_next(conn.client.fd, NULL));
 }
 
 /* rxe fails its QP1 when the IP stack refuses a packet (6.1 resends). The advice must help. */
 static void break_qp1(void)
 {
-	drop_roce("output", "");
+	step(0, filter_drop("output", ROCE_PACKETS));
 	times_out(impatient_request(FAR_IP4, WAIT_MS));
-	stop_dropping();
+	step(0, filter_end());
 	times_out(impatient_request(FAR_IP4, WAIT_MS));
 
 	topo_rdma_del("rxe_near");
