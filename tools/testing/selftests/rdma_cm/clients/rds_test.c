@@ -14,8 +14,7 @@
 #define MESSAGES	8
 #define MESSAGE_SIZE	10000
 
-/* The process that loaded rds_rdma, if the kernel has it. Each case is a fork. */
-static pid_t loader;
+static bool has_rds_rdma;
 
 FIXTURE(rds) { int fd[2]; union addr addr[2]; };
 FIXTURE_VARIANT(rds) { const char *ip[2]; };
@@ -26,7 +25,7 @@ FIXTURE_SETUP(rds)
 {
 	int transport = RDS_TRANS_IB;
 
-	if (!loader)
+	if (!has_rds_rdma)
 		SKIP(return, "this kernel has no rds_rdma");
 	for (int i = 0; i < 2; i++) {
 		ASSERT_TRUE(WAIT_FOR(topo_has_gid("rxe0", variant->ip[i])));
@@ -66,8 +65,6 @@ TEST_F(rds, messages_arrive_intact)
 
 static void unload(void)
 {
-	if (getpid() != loader)
-		return;
 	/* Connections outlive their sockets; removing the device waits for them. */
 	topo_end();
 	if (run("modprobe -r rds_rdma"))
@@ -84,8 +81,8 @@ static void build(void)
 		return;
 	if (run("modprobe rds_rdma"))
 		exit(KSFT_FAIL);
-	loader = getpid();
-	atexit(unload);
+	has_rds_rdma = true;
+	at_program_exit(unload);
 }
 
 TEST_MAIN_WITH(build)

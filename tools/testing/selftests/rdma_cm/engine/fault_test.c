@@ -135,17 +135,11 @@ TEST_F(engine, allocations_fail_in_turn)
 	in_state("active ESTABLISHED");
 }
 
-static void reset_failslab(void)
-{
-	if (getpid() == main_pid)
-		failslab_reset();
-}
-
 static void build(void)
 {
 	build_engine();
 	roce_build();
-	atexit(reset_failslab);
+	at_program_exit(failslab_reset);
 }
 
 TEST_MAIN_WITH(build)

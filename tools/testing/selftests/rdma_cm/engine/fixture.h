@@ -51,20 +51,11 @@ static inline void needs_our_engine(void)
 		skip_test("needs our ib_cm");
 }
 
-static pid_t main_pid;
-
-static inline void unload_client(void)
-{
-	if (getpid() == main_pid)
-		client_unload();
-}
-
 static inline void start_client(void)
 {
 	dialogs_prepare();
 	client_load();
-	main_pid = getpid();
-	atexit(unload_client);
+	at_program_exit(client_unload);
 	save_parameters();
 }
 

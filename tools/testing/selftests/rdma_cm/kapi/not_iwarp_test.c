@@ -13,12 +13,8 @@
 
 #define PORT 7471
 
-static pid_t owner;
-
 static void unload(void)
 {
-	if (getpid() != owner)
-		return;
 	topo_end();
 	run("rmmod cm_not_iwarp");
 }
@@ -27,8 +23,7 @@ static void build(void)
 {
 	if (run("lab-cm none && insmod $MODULES/cm_not_iwarp.ko device=siw0 && lab-cm $CM"))
 		errx(1, "cannot load cm_not_iwarp");
-	owner = getpid();
-	atexit(unload);
+	at_program_exit(unload);
 	topo_dummy("siw0_net", 2);
 	topo_rdma_add("siw0", "siw", "siw0_net");
 }

@@ -10,7 +10,6 @@
 /* The addresses' local routes, which only packets that have crossed the link may find. */
 #define TABLE	"88"
 
-static pid_t builder;
 static bool losing;
 
 static void change_rules(const char *verb)
@@ -22,8 +21,7 @@ static void change_rules(const char *verb)
 
 static void remove_rules(void)
 {
-	if (getpid() == builder)
-		change_rules("delete");
+	change_rules("delete");
 }
 
 void crossover_address(const char *netdev, const char *ip)
@@ -64,8 +62,7 @@ void crossover_build(void)
 	topo_rdma_add("rxe_near", "rxe", "near");
 	topo_rdma_add("rxe_far", "rxe", "far");
 	change_rules("add");
-	builder = getpid();
-	atexit(remove_rules);
+	at_program_exit(remove_rules);
 	crossover_address("near", NEAR_IP4);
 	crossover_address("near", NEAR_IP6);
 	crossover_address("far", FAR_IP4);

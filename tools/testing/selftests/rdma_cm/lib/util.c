@@ -107,6 +107,29 @@ void needs_test_modules(void)
 		skip_test("needs the lab's test modules");
 }
 
+struct exit_handler {
+	void (*call)(void);
+	pid_t owner;
+};
+
+static void call_in_owner(int status, void *arg)
+{
+	struct exit_handler *handler = arg;
+
+	if (getpid() == handler->owner)
+		handler->call();
+}
+
+void at_program_exit(void (*call)(void))
+{
+	struct exit_handler *handler = malloc(sizeof(*handler));
+
+	if (!handler)
+		err(1, "malloc");
+	*handler = (struct exit_handler){ call, getpid() };
+	on_exit(call_in_owner, handler);
+}
+
 bool long_run(void)
 {
 	const char *value = getenv("LONG");

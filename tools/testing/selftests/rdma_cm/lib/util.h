@@ -60,6 +60,9 @@ extern int (*skip_running_case)(const char *reason);
 /* Skips where the lab's test modules, in $MODULES, are not at hand. */
 void needs_test_modules(void);
 
+/* Like atexit(), but the cases' processes, which inherit the handler, do not call it. */
+void at_program_exit(void (*call)(void));
+
 /* True when the slow tests are wanted (LONG=1). */
 bool long_run(void);
 

@@ -38,19 +38,9 @@ void rules_flush(void)
 	rules_end(rules_begin());
 }
 
-static pid_t program;
-
-/* The cases' processes inherit this handler. */
-static void flush_at_exit(void)
-{
-	if (getpid() == program)
-		rules_flush();
-}
-
 static __attribute__((constructor)) void leave_no_rules(void)
 {
-	program = getpid();
-	atexit(flush_at_exit);
+	at_program_exit(rules_flush);
 }
 
 static const char *join_numbers(struct json_object *array, const char *pointer)
