@@ -22,7 +22,7 @@ static bool slow_only_on_stock(long start)
 	long ms = now_ms() - start;
 
 	fprintf(stderr, "# took %ld ms\n", ms);
-	return ENGINE_DIFFERS(ms >= STOCK_MS, ms < OURS_MS);
+	return ENGINE_DIFFERS(ms < OURS_MS, ms >= STOCK_MS);
 }
 
 FIXTURE(wire) {
@@ -113,8 +113,8 @@ TEST_F(wire, lost_dreq_of_a_client_that_exits)
 	ASSERT_EQ(0, crossover_lose(CM_DREQ));
 	close(conn->client.fd);
 	conn->client.fd = 0;
-	EXPECT_EQ(ENGINE_DIFFERS(-ETIME, EV_DISCONNECTED),
-		  ucma_wait(conn->server.fd, NULL, ENGINE_DIFFERS(SILENCE_MS, OURS_MS)));
+	EXPECT_EQ(ENGINE_DIFFERS(EV_DISCONNECTED, -ETIME),
+		  ucma_wait(conn->server.fd, NULL, ENGINE_DIFFERS(OURS_MS, SILENCE_MS)));
 	EXPECT_EQ(1, crossover_count_lost());
 }
 

@@ -61,8 +61,8 @@ TEST_F(wire, stale_for_too_long)
 	ASSERT_EQ(0, filter_drop("input", DREQS));
 	start = now_ms();
 	ASSERT_EQ(0, dial_with(&self->conn, src, self->dst, qpn));
-	EXPECT_EQ(ENGINE_DIFFERS(10, 0), conn_take(&self->conn, self->listener));
-	EXPECT_GT(ENGINE_DIFFERS(6000, 500), now_ms() - start);
+	EXPECT_EQ(ENGINE_DIFFERS(0, 10), conn_take(&self->conn, self->listener));
+	EXPECT_GT(ENGINE_DIFFERS(500, 6000), now_ms() - start);
 }
 
 static int path_mtu(struct cm_id id)

@@ -153,7 +153,7 @@ TEST_F(far, close_that_is_never_answered)
 	ASSERT_EQ(0, filter_drop("input", DREQS));
 	ASSERT_LE(0, ucma_destroy(self->conn.client));
 	sleep(12);
-	EXPECT_EQ(ENGINE_DIFFERS(0, 1), said("why", self->dst, REASON("disconnect_timeout")));
+	EXPECT_EQ(ENGINE_DIFFERS(1, 0), said("why", self->dst, REASON("disconnect_timeout")));
 }
 
 static void open_on_siw(struct __test_metadata *_metadata, struct conn *conn, union addr *dst)

@@ -143,10 +143,10 @@ TEST_F(engine, events_of_one_id_take_turns)
 	struct dialog *other = in_state("REQ_SENT"), *d = busy_handler(0);
 
 	/* Stock has one worker for each CPU, so here all else waits for the handler. */
-	EXPECT_STATE(d, ENGINE_DIFFERS("ESTABLISHED", "DREQ_RCVD"));
+	EXPECT_STATE(d, ENGINE_DIFFERS("DREQ_RCVD", "ESTABLISHED"));
 	EXPECT_SEEN(d, "RTU_RECEIVED");
 	send_msg(other, "REP");
-	EXPECT_SEEN(other, ENGINE_DIFFERS("", "REP_RECEIVED"));
+	EXPECT_SEEN(other, ENGINE_DIFFERS("REP_RECEIVED", ""));
 	pass_ms(2 * HANDLER_MS);
 	EXPECT_SEEN(d, "HANDLER_WOKE DREQ_RECEIVED");
 

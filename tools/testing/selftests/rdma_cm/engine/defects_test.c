@@ -45,10 +45,10 @@ TEST_F(engine, a_send_that_cannot_be_posted)
 		struct dialog *d = in_state(rows[i].from);
 
 		set_fault("post_errno", EIO);
-		EXPECT_EQ(ENGINE_DIFFERS(-EIO, 0), step(d, rows[i].call));
+		EXPECT_EQ(ENGINE_DIFFERS(0, -EIO), step(d, rows[i].call));
 		set_fault("post_errno", 0);
-		EXPECT_STATE(d, ENGINE_DIFFERS(rows[i].stock_state, rows[i].our_state));
-		EXPECT_SEEN(d, ENGINE_DIFFERS("", rows[i].our_event));
+		EXPECT_STATE(d, ENGINE_DIFFERS(rows[i].our_state, rows[i].stock_state));
+		EXPECT_SEEN(d, ENGINE_DIFFERS(rows[i].our_event, ""));
 	}
 }
 
@@ -57,11 +57,11 @@ TEST_F(engine, a_rep_is_repeated_once_the_adapter_makes_handles_again)
 	struct dialog *d = in_state("REQ_RCVD");
 
 	set_fault("ah_errno", EIO);
-	EXPECT_EQ(ENGINE_DIFFERS(-EIO, 0), call(d, "rep"));
+	EXPECT_EQ(ENGINE_DIFFERS(0, -EIO), call(d, "rep"));
 	set_fault("ah_errno", 0);
 	EXPECT_SEEN(d, "");
 	pass_ms(REP_WAIT_MS + 100);
-	EXPECT_SEEN(d, ENGINE_DIFFERS("", "REP"));
+	EXPECT_SEEN(d, ENGINE_DIFFERS("REP", ""));
 }
 
 static struct dialog *sent_with_status(const char *state, const char *line, int status)
@@ -93,8 +93,8 @@ TEST_F(engine, a_flushed_send_does_not_wait_for_ever)
 	struct dialog *d = sent_with_status("IDLE", "req", IBV_WC_WR_FLUSH_ERR);
 
 	pass_ms((CM_RETRIES + 1) * REQ_WAIT_MS + 100);
-	EXPECT_STATE(d, ENGINE_DIFFERS("REQ_SENT", "IDLE"));
-	EXPECT_EQ(ENGINE_DIFFERS(0, 1), take_all(d, "REQ_ERROR"));
+	EXPECT_STATE(d, ENGINE_DIFFERS("IDLE", "REQ_SENT"));
+	EXPECT_EQ(ENGINE_DIFFERS(1, 0), take_all(d, "REQ_ERROR"));
 }
 
 TEST_F(engine, an_mra_extends_the_wait_once)
@@ -121,8 +121,8 @@ TEST_F(engine, error_events_take_turns_with_the_others)
 	send_msg(d, "MRA service_timeout=8");
 	pass_ms(ALL_OVER_MS);
 	take_all(d, "REQ");
-	EXPECT_SEEN(d, ENGINE_DIFFERS("MRA_RECEIVED REQ_ERROR HANDLER_WOKE",
-				      "MRA_RECEIVED HANDLER_WOKE REQ_ERROR"));
+	EXPECT_SEEN(d, ENGINE_DIFFERS("MRA_RECEIVED HANDLER_WOKE REQ_ERROR",
+				      "MRA_RECEIVED REQ_ERROR HANDLER_WOKE"));
 }
 
 TEST_F(engine, destroy_waits_for_an_error_event)
@@ -134,7 +134,7 @@ TEST_F(engine, destroy_waits_for_an_error_event)
 	pass_ms(REQ_WAIT_MS + 100);
 	EXPECT_SEEN(d, "REQ_ERROR");
 	call(d, "destroy");
-	EXPECT_SEEN(d, ENGINE_DIFFERS("", "HANDLER_WOKE"));
+	EXPECT_SEEN(d, ENGINE_DIFFERS("HANDLER_WOKE", ""));
 	pass_ms(500);
 }
 
@@ -144,7 +144,7 @@ TEST_F(engine, a_strangers_lap_does_not_divert_messages)
 
 	send_msg(d, "LAP slid=+1");
 	ASSERT_EQ(0, call(d, "drep"));
-	EXPECT_SEEN(d, ENGINE_DIFFERS("DREP(elsewhere)", "DREP"));
+	EXPECT_SEEN(d, ENGINE_DIFFERS("DREP", "DREP(elsewhere)"));
 }
 
 TEST_F(engine, a_message_on_another_device_is_not_the_peers)
@@ -152,7 +152,7 @@ TEST_F(engine, a_message_on_another_device_is_not_the_peers)
 	struct dialog *d = in_state("active ESTABLISHED");
 
 	send_msg(d, "DREQ dlid=%u", IBSIM_LID(1, 1));
-	EXPECT_STATE(d, ENGINE_DIFFERS("DREQ_RCVD", "ESTABLISHED"));
+	EXPECT_STATE(d, ENGINE_DIFFERS("ESTABLISHED", "DREQ_RCVD"));
 }
 
 /* The old connection's owner does nothing here, and the peer does not answer its DREQ. */
@@ -170,15 +170,15 @@ TEST_F(engine, a_stale_connection_is_cleared_at_once)
 		d = dialog_beside(old);
 		send_msg(d, "REQ qpn=%u", old->peer_qpn);
 		EXPECT_SEEN(d, "REJ/10");
-		EXPECT_SEEN(old, ENGINE_DIFFERS(olds[i][1], olds[i][2]));
+		EXPECT_SEEN(old, ENGINE_DIFFERS(olds[i][2], olds[i][1]));
 		d = dialog_beside(old);
 		send_msg(d, "REQ qpn=%u", old->peer_qpn);
-		EXPECT_SEEN(d, ENGINE_DIFFERS("REJ/10", "REQ_RECEIVED"));
+		EXPECT_SEEN(d, ENGINE_DIFFERS("REQ_RECEIVED", "REJ/10"));
 	}
 	old = in_state("passive DREQ_RCVD");
 	d = dialog_beside(old);
 	send_msg(d, "REQ qpn=%u", old->peer_qpn);
-	EXPECT_SEEN(d, ENGINE_DIFFERS("REJ/10", "REQ_RECEIVED"));
+	EXPECT_SEEN(d, ENGINE_DIFFERS("REQ_RECEIVED", "REJ/10"));
 }
 
 /* A copy may have crossed the REJ. Later the same bytes are a client that asks again. */
@@ -192,7 +192,7 @@ TEST_F(engine, a_stale_request_is_refused_only_for_a_while)
 	}
 	pass_ms(1100);
 	send_msg(d, "REQ qpn=%u", old->peer_qpn);
-	EXPECT_SEEN(d, ENGINE_DIFFERS("REJ/10", "REQ_RECEIVED"));
+	EXPECT_SEEN(d, ENGINE_DIFFERS("REQ_RECEIVED", "REJ/10"));
 }
 
 TEST_F(engine, a_rep_for_a_stale_qp)
@@ -201,7 +201,7 @@ TEST_F(engine, a_rep_for_a_stale_qp)
 	struct dialog *d = reach(dialog_beside(old), "REQ_SENT");
 
 	send_msg(d, "REP qpn=%u", old->peer_qpn);
-	EXPECT_SEEN(d, ENGINE_DIFFERS("REJ/10", "REP_RECEIVED"));
+	EXPECT_SEEN(d, ENGINE_DIFFERS("REP_RECEIVED", "REJ/10"));
 	EXPECT_SEEN(old, "DREQ");
 }
 

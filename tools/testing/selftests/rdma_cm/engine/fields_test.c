@@ -235,7 +235,7 @@ TEST_F(engine, sidr)
 	EXPECT_WHOLE(d, "SIDR_REP remote_id=%u service_id=%#llx status=4 qpn=0x4321\n"
 		     "qkey=0x11223344 vendor_high=0x34 vendor_low=0x56 attr_mod=0x99887766\n"
 		     "info_length=%d info=%s private_data=%s",
-		     d->peer_id, d->service_id, ENGINE_DIFFERS(0, 72), some_bytes(72, 5),
+		     d->peer_id, d->service_id, ENGINE_DIFFERS(72, 0), some_bytes(72, 5),
 		     some_bytes(136, 6));
 
 	d = dialog_new();

@@ -57,7 +57,7 @@ TEST_F(engine, counters_of_duplicates)
 	send_msg(in_state("ESTABLISHED after LAP"), "LAP");
 	EXPECT_STREQ("req=1 mra=1 rep=1 rtu=1 dreq=3 sidr_req=1 lap=1", counts("cm_rx_duplicates"));
 	/* To stock, the answer to a DREQ for no connection is a repeat too. */
-	EXPECT_STREQ(text("mra=1 rtu=1 drep=%d", ENGINE_DIFFERS(2, 1)), counts("cm_tx_retries"));
+	EXPECT_STREQ(text("mra=1 rtu=1 drep=%d", ENGINE_DIFFERS(1, 2)), counts("cm_tx_retries"));
 }
 
 TEST_F(engine, counters_of_repeats)

@@ -78,7 +78,7 @@ TEST_F(engine, a_stranger_with_the_same_low_16_bits)
 	struct dialog *d = reach(extended(dialog_new()), "active ESTABLISHED");
 
 	send_msg(d, "DREQ slid=+0x10000");
-	EXPECT_SEEN(d, ENGINE_DIFFERS("DREQ_RECEIVED", ""));
+	EXPECT_SEEN(d, ENGINE_DIFFERS("", "DREQ_RECEIVED"));
 }
 
 static void build(void)

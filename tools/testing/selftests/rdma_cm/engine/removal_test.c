@@ -33,8 +33,8 @@ TEST_F(engine, destroy_is_prompt)
 		struct dialog *d = in_state(repeating[i]);
 
 		ASSERT_EQ(0, call(d, "rej"));
-		EXPECT_WITHIN(ENGINE_DIFFERS(CM_RETRIES * REP_WAIT_MS, 0),
-			      ENGINE_DIFFERS(ALL_OVER_MS, PROMPT_MS), ms_to_destroy(d));
+		EXPECT_WITHIN(ENGINE_DIFFERS(0, CM_RETRIES * REP_WAIT_MS),
+			      ENGINE_DIFFERS(PROMPT_MS, ALL_OVER_MS), ms_to_destroy(d));
 	}
 }
 

@@ -99,7 +99,7 @@ TEST_F(engine, sidr_requests_of_two_hosts_with_one_id)
 	EXPECT_SEEN(d, "");
 	send_msg(d, "SIDR_REQ grh.sgid=" ROCE_STRANGER4);
 	pass_ms(10);
-	EXPECT_SEEN(d, ENGINE_DIFFERS("", "SIDR_REQ_RECEIVED(new)"));
+	EXPECT_SEEN(d, ENGINE_DIFFERS("SIDR_REQ_RECEIVED(new)", ""));
 	ASSERT_EQ(0, call(d, "sidr_rep"));
 	EXPECT_NEXT(d, "SIDR_REP", "grh.dgid=" ROCE_PEER4);
 }
@@ -110,14 +110,14 @@ TEST_F(engine, a_stranger_cannot_disconnect)
 
 	send_msg(d, "DREQ grh.sgid=" ROCE_STRANGER4);
 	pass_ms(10);
-	EXPECT_SEEN(d, ENGINE_DIFFERS("DREQ_RECEIVED", ""));
+	EXPECT_SEEN(d, ENGINE_DIFFERS("", "DREQ_RECEIVED"));
 }
 
 /* Nobody answers ARP for these senders, so the engine cannot find their MAC addresses. */
 TEST_F(engine, unreachable_senders_delay_nobody)
 {
 	struct dialog *listener = on_ipv4("LISTEN"), *d = dialog_beside(listener), *silent[3];
-	long no_route = ENGINE_DIFFERS(0, counter(d, "cm_engine/no_route"));
+	long no_route = ENGINE_DIFFERS(counter(d, "cm_engine/no_route"), 0);
 
 	for (size_t i = 0; i < ARRAY_SIZE(silent); i++) {
 		silent[i] = dialog_beside(listener);
@@ -126,7 +126,7 @@ TEST_F(engine, unreachable_senders_delay_nobody)
 	}
 	send_msg(d, "REQ");
 	pass_ms(20);
-	EXPECT_SEEN(d, ENGINE_DIFFERS("", "REQ_RECEIVED"));
+	EXPECT_SEEN(d, ENGINE_DIFFERS("REQ_RECEIVED", ""));
 	pass_ms(3500);
 	EXPECT_STATE(d, "REQ_RCVD");
 	for (size_t i = 0; i < ARRAY_SIZE(silent); i++)

@@ -73,9 +73,9 @@ differs() {
 	if [[ $CM == ours ]]; then echo "$1"; else echo "$2"; fi
 }
 
-# engine_differs STOCK OURS: the same for the two ib_cm modules, with stock's value first.
+# engine_differs OURS STOCK: the same for the two ib_cm modules.
 engine_differs() {
-	if [[ $ENGINE == stock ]]; then echo "$1"; else echo "$2"; fi
+	if [[ $ENGINE == ours ]]; then echo "$1"; else echo "$2"; fi
 }
 
 # expect_eq GOT WANTED

@@ -46,9 +46,9 @@ void wait_until_idle(void);
 bool differs_on_stock(const char *what);
 #define DIFFERS(what, ours, stock) (differs_on_stock(what) ? (stock) : (ours))
 
-/* The same for a difference between the two ib_cm modules. Here stock's value comes first. */
+/* The same for a difference between the two ib_cm modules. */
 bool engine_is_stock(void);
-#define ENGINE_DIFFERS(stock, ours) (engine_is_stock() ? (stock) : (ours))
+#define ENGINE_DIFFERS(ours, stock) (engine_is_stock() ? (stock) : (ours))
 
 /* Whether the running kernel is that @version, such as "6.12", or a later one. */
 bool kernel_is_at_least(const char *version);

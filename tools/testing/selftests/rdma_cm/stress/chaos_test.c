@@ -126,7 +126,7 @@ static void misuse(unsigned int *seed, struct cm_id id)
 	struct ib_uverbs_qp_attr attr;
 
 	/* After an answer out of turn, stock ib_cm's destroy sleeps for minutes. */
-	switch (pick(seed, ENGINE_DIFFERS(12, 16))) {
+	switch (pick(seed, ENGINE_DIFFERS(16, 12))) {
 	case 0:
 		ucma_destroy(id);
 		break;

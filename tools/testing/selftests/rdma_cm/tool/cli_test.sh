@@ -108,7 +108,7 @@ says_which_engine_runs() {
 		jq -c keys)" '["counters","failures","latency","latency_sum_ns"]' || return
 	# A grafted tree has one engine.
 	[[ $CM_FORM == apart ]] || return 0
-	other=$(engine_differs ours stock)
+	other=$(engine_differs stock ours)
 	lab-cm ours "$other" && shows_engine "$other"
 	status=$?
 	lab-cm "$CM" && return "$status"
