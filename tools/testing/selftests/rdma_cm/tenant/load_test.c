@@ -143,18 +143,27 @@ static long busy_time(void)
 
 TEST_F(host, ids_that_wait_for_one_neighbour_are_idle)
 {
+	long before, spent;
+
+	/* On the real clock, a busy host's delays count as the guest's CPU time. */
+	if (!has_one_cpu())
+		SKIP(return, "needs the guest with one CPU, whose timing is exact");
+	ASSERT_EQ(0, tenant(wait_for_dead_neighbour, WAITERS));
+	before = busy_time();
+	sleep(10);
+	spent = busy_time() - before;
+	TH_LOG("%ld ms of CPU time in 10 s", 10 * spent);
+	EXPECT_GT(50, spent);
+}
+
+TEST_F(host, the_last_of_many_waiters_hears_of_the_neighbour)
+{
 	struct cm_id patient = ucma_new(RDMA_PS_TCP);
-	long before;
 
 	ASSERT_EQ(0, tenant(wait_for_dead_neighbour, WAITERS));
 	ASSERT_EQ(0, ucma_resolve_addr(patient, NO_ADDR, addr_ip(SILENT, 1), 86400000));
-	before = busy_time();
-	sleep(10);
-	TH_LOG("%ld ms of CPU time in 10 s", 10 * (busy_time() - before));
-	/* On the real clock, a busy host's delays count as the guest's CPU time. */
-	if (has_one_cpu())
-		EXPECT_GT(50, busy_time() - before);
-
+	/* Long enough for ARP to give up and start again. */
+	ASSERT_FALSE(ucma_pending(patient.fd, 10000));
 	topo_ip("neighbour replace " SILENT " dev rxe0_net lladdr 2:0:0:0:0:8");
 	EXPECT_EQ(EV_ADDR_RESOLVED, ucma_next(patient.fd, NULL));
 	topo_ip("neighbour delete " SILENT " dev rxe0_net");
