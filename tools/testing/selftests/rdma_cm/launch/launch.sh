@@ -33,18 +33,26 @@ name_the_cm() {
 	echo "# on $CM (rdma_cm's version is ${version:-not set}), engine $ENGINE, Linux $release"
 }
 
-check_settings() {
-	local setting series
+# suits_kernel LIST: as in the lab, a version stands for later ones too.
+suits_kernel() {
+	local kernel
 
-	[[ $release =~ ^[0-9]+\.[0-9]+ ]] && series=${BASH_REMATCH[0]}
+	for kernel in ${1//,/ }; do
+		[[ $kernel != debug ]] && printf '%s\n' "$kernel" "$release" | sort -CV && return
+	done
+	return 1
+}
+
+check_settings() {
+	local setting
+
 	for setting in $settings; do
 		case $setting in
 		peer | peer=*) skip "needs the lab's second guest" ;;
 		ours) [[ $CM == ours ]] || skip "needs rdma-cm-ng; the stock CM is loaded" ;;
 		engine) [[ $ENGINE == ours ]] || skip "needs rdma-cm-ng's ib_cm; stock's is loaded" ;;
 		kernels=*)
-			[[ ,${setting#*=}, == *,$series,* ]] ||
-				skip "needs the lab's KERNEL=${setting#*=}"
+			suits_kernel "${setting#*=}" || skip "needs the lab's KERNEL=${setting#*=}"
 			;;
 		esac
 	done

@@ -50,7 +50,10 @@ END
 
 ktap_case "runs behind a default route" runs_behind_a_default_route
 ktap_case "skips for a peer" gives 4 "SKIP needs the lab's second guest" addr/resolve_test "peer"
-ktap_case "skips on another kernel" gives 4 "SKIP*KERNEL=2.6" addr/resolve_test "kernels=2.6"
+ktap_case "skips for a later kernel" gives 4 "SKIP*KERNEL=99.1" addr/resolve_test "kernels=99.1"
+ktap_case "skips for the debug kernel" gives 4 "SKIP*KERNEL=debug" addr/resolve_test kernels=debug
+ktap_case "does not skip for an earlier kernel" \
+	gives 4 "SKIP needs the lab's second guest" addr/resolve_test "kernels=5.19 peer"
 ktap_case "skips for the engine only on stock's" heeds_the_engine
 ktap_case "skips for the simulator" gives 4 "SKIP needs the lab's InfiniBand" ib/route_test ""
 ktap_case "skips for a program" gives 4 "SKIP needs the program rdmacm" tool/probe_test ""
