@@ -12,8 +12,13 @@ run_pair() {
 	pair "cm_listens $PORT" "$1 -b $2 -p $PORT ${*:3}" "$1 -s $2 -p $PORT ${*:3}"
 }
 
+# Either end can disconnect before rxe has acknowledged the other's last message, which
+# is then sent again without end; see known-limits.rst.
 run_rdma_client() {
-	pair "cm_listens $PORT" "rdma_server -p $PORT" "rdma_client -s $1 -p $PORT"
+	local env="env LD_PRELOAD=$SELFTESTS/clients/both_done.so BOTH_DONE=/tmp/both-done"
+
+	: >/tmp/both-done
+	pair "cm_listens $PORT" "$env rdma_server -p $PORT" "$env rdma_client -s $1 -p $PORT"
 }
 
 # Its port is fixed.

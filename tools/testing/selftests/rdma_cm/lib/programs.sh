@@ -42,7 +42,7 @@ pair() {
 		stop_server
 		return 1
 	fi
-	wait "$SERVER"
+	wait "$SERVER" || ! echo "failed with status $?: $2"
 }
 
 # Newer cmtime ends with a round on made-up QP numbers, which must differ between
