@@ -78,6 +78,9 @@ engine_differs() {
 	if [[ $ENGINE == ours ]]; then echo "$1"; else echo "$2"; fi
 }
 
+# kernel_is_at_least VERSION
+kernel_is_at_least() { printf '%s\n' "$1" "$(uname -r)" | sort -CV; }
+
 # expect_eq GOT WANTED
 expect_eq() {
 	[[ $1 == "$2" ]] && return

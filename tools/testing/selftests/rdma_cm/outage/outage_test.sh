@@ -29,6 +29,10 @@ PATIENCE=${PATIENCE:-40}
 play() {
 	local status=0 scene
 
+	if [[ ${SINCE:-} ]] && ! kernel_is_at_least "$SINCE"; then
+		skip "this fault can be caused only on Linux $SINCE or later"
+		return
+	fi
 	SAID=([host]='' [target]='')
 	read -ra scene <<<"$1"
 	if at_once set_up set_up_target && "${scene[@]}"; then
@@ -48,6 +52,7 @@ play() {
 
 # row NAME SCENE HOST_WORDS TARGET_WORDS: the words are what that side must say, or
 # with a "?" may say; judge.sh has their forms. Anything else that it says fails the row.
+# With SINCE=VERSION before it, the row is skipped on older kernels.
 row() {
 	local name="$FABRIC: $1"
 

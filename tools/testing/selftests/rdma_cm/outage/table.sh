@@ -2,6 +2,8 @@
 # shellcheck shell=bash disable=SC2034
 # The outages. Each row has a name, a scene, what the host says and what the target says.
 # After an ending the host tries to reconnect, so its words include why that fails.
+#
+# On Linux 6.1, rxe's QP1 does not die, and a macvlan keeps its carrier when eth0 goes down.
 
 # Keepalive ends one queue. The host may end the other before keepalive does.
 SILENCE="peer_silent local:keepalive local:disconnect? disconnect_timeout?"
@@ -49,19 +51,19 @@ row "the target drops the requests" "unanswered target drop input" \
 row "the host drops the replies" "unanswered host drop input" \
 	"peer_timeout" "replies_lost"
 # A message that rxe cannot transmit puts its QP1 into the error state.
-row "the host drops its own requests" "unanswered host drop output" \
+SINCE=6.12 row "the host drops its own requests" "unanswered host drop output" \
 	"qp1_error" ""
-row "the target drops its own replies" "unanswered target drop output" \
+SINCE=6.12 row "the target drops its own replies" "unanswered target drop output" \
 	"peer_timeout" "qp1_error"
 row "the host's link is down" "refused host link_set_down" \
 	"no_route|link_down" ""
-row "the host has no carrier" "unanswered host cable_pulled" \
+SINCE=6.12 row "the host has no carrier" "unanswered host cable_pulled" \
 	"link_down" ""
-row "the target has no carrier" "refused target cable_pulled" \
+SINCE=6.12 row "the target has no carrier" "refused target cable_pulled" \
 	"neigh_timeout" ""
-row "the host's QP1 died in a flap" "unanswered host link_flaps" \
+SINCE=6.12 row "the host's QP1 died in a flap" "unanswered host link_flaps" \
 	"qp1_error" ""
-row "the target's QP1 died in a flap" "unanswered target link_flaps" \
+SINCE=6.12 row "the target's QP1 died in a flap" "unanswered target link_flaps" \
 	"peer_timeout" "qp1_error"
 row "the host's MTU is too small" "refused host ip link set $LINK mtu 300" \
 	"mtu_too_small" ""
@@ -113,20 +115,22 @@ row "the host's address is removed, with keepalive" "watched host address_remove
 row "the target's address is removed, with keepalive" "watched target address_removed" \
 	"$GONE_QUIET $NO_ANSWER" \
 	"addr_removed local:addr_removal after:addr_removed"
-row "the host's cable is pulled" "watched host cable_pulled" \
+SINCE=6.12 row "the host's cable is pulled" "watched host cable_pulled" \
 	"link_down local:keepalive after:link_down local:disconnect?" \
 	"peer_silent local:keepalive disconnect_timeout?"
-row "the target's cable is pulled" "watched target cable_pulled" \
+SINCE=6.12 row "the target's cable is pulled" "watched target cable_pulled" \
 	"$SILENCE $NO_ANSWER" \
 	"link_down local:keepalive after:link_down"
-row "the host's cable is out for a second" "short_flap host" \
+SINCE=6.12 row "the host's cable is out for a second" "short_flap host" \
 	"" ""
 # rxe puts all its QPs into the error state.
 row "the host's link is set down" "watched host link_set_down" \
 	"qp_error|link_down local:disconnect|local:keepalive after:link_down no_route qp1_error?" \
 	"peer_silent local:keepalive disconnect_timeout?"
+# The target can still send, so if its keepalive gives up first, the host hears of that.
 row "a firewall cuts an idle connection" "watched target drop input" \
-	"$SILENCE peer_timeout" \
+	"peer_silent|peer_aborted local:keepalive|peer:keepalive local:disconnect?
+	 disconnect_timeout? peer_timeout" \
 	"peer_silent local:keepalive disconnect_timeout?"
 # Either the QP runs out of retries, or NVMe's I/O timeout comes first.
 row "a firewall cuts a busy connection" "busy target drop input" \
@@ -172,7 +176,7 @@ row "the target kills the connection" "killed_by_name target" \
 	"$CLOSED local:disconnect?" "killed local:kill $CLOSED?"
 row "the host's device is deleted" "broken host device_deleted" \
 	"device_removed local:device_removal" "$CLOSED"
-row "the host's cable is pulled" "watched host cable_pulled" \
+SINCE=6.12 row "the host's cable is pulled" "watched host cable_pulled" \
 	"link_down local:keepalive after:link_down local:disconnect?" \
 	"peer_silent local:keepalive"
 row "the target's address is removed, with keepalive" "watched target address_removed" \
