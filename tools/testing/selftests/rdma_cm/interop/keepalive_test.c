@@ -136,7 +136,8 @@ TEST_F(roce_dial, peer_ignores_echo_requests)
 
 	if (on_peer) {
 		ASSERT_EQ(0, filter_drop("input", IS_GET));
-		ASSERT_EQ(0, filter_drop("input", CM_MESSAGES(0x17) " @th,1088,32 != 0x0a010002"));
+		ASSERT_EQ(0, filter_drop("input",
+					 TO_QP1 " @th,352,16 0x17 @th,1088,32 != 0x0a010002"));
 	}
 	MEET();
 	ASSERT_EQ(0, open_watched(end, IPV4, KEEPALIVE_MS));

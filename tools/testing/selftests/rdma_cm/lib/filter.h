@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Dropping chosen packets with nftables. Each call returns 0 on success. */
+/* Dropping chosen packets with nftables. filter_drop() and filter_end() return 0 on success. */
 #ifndef SELFTESTS_RDMA_CM_FILTER_H
 #define SELFTESTS_RDMA_CM_FILTER_H
 
